@@ -1,0 +1,56 @@
+"""Holdfast beside OpenCode, Codex and pi, on the same scripted work. Linux only; it needs npm.
+
+    python -m benchmarks.field [SECTION ...]
+
+It installs the three into .cache, then measures in a network namespace that has only loopback. It fails if an
+agent did not do the work, and exits with 1 if a target is missed.
+"""
+
+import argparse
+import importlib
+import os
+import shlex
+import socket
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks.field import agents
+from benchmarks.field.bench import Bench
+
+SECTIONS = {"run": "headless", "window": "window", "long": "long_turns", "files": "large_files"}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.field", description=__doc__)
+    parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"{', '.join(SECTIONS)}; default: all")
+    parser.add_argument("--rounds", type=int, default=5, help="how often each agent does each job")
+    options = parser.parse_args()
+    if unknown := set(options.sections) - SECTIONS.keys():
+        parser.error(f"there is no section {', '.join(unknown)}")
+    if [name for _, name in socket.if_nameindex()] != ["lo"] or "HOLDFAST_ISOLATED" not in os.environ:
+        agents.install()
+        _start_again_in_isolation()
+
+    missed = False
+    with tempfile.TemporaryDirectory(prefix="holdfast-field-") as scratch:
+        bench = Bench(Path(scratch), options.rounds)
+        for section in options.sections or SECTIONS:
+            print(f"\n== {section} (load average {os.getloadavg()[0]:.1f})", flush=True)
+            for row in importlib.import_module(f"benchmarks.field.{SECTIONS[section]}").measure(bench):
+                print(row, flush=True)
+                missed |= row.is_missed
+    return int(missed)
+
+
+def _start_again_in_isolation() -> None:
+    if "HOLDFAST_ISOLATED" in os.environ:
+        sys.exit("The new network namespace has more than loopback, so nothing was run.")
+    command = shlex.join([sys.executable, "-m", "benchmarks.field", *sys.argv[1:]])
+    unshare = ["unshare", "--net", *(["--map-root-user"] if os.geteuid() else [])]
+    environ = {**os.environ, "HOLDFAST_ISOLATED": "1"}
+    os.execvpe("unshare", [*unshare, "sh", "-c", f"ip link set lo up && exec {command}"], environ)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
