@@ -1,6 +1,5 @@
 """Changes config.toml, and keeps the rest of it as the user wrote it."""
 
-import os
 import re
 import shutil
 import tomllib
@@ -15,6 +14,7 @@ from tomlkit.items import InlineTable
 
 from agent_server.config.load import BOM, LARGEST_FILE, Config, config_from, read_text, settings_in
 from agent_server.config.mistakes import ConfigError, key_of
+from agent_server.draft_file import DraftFile
 from agent_server.paths import Paths
 from agent_server.redaction import REDACTED
 from protocol.base import well_formed
@@ -54,22 +54,16 @@ def preview(edits: Sequence[Edit], paths: Paths, environ: Mapping[str, str]) -> 
 def save(edits: Sequence[Edit], paths: Paths, environ: Mapping[str, str]) -> tuple[str, Config]:
     """Blocks. Raises ConfigError, and then the file is as it was."""
     file = paths.config_file.resolve()  # a link stays a link
-    draft = file.with_name(f".{file.name}.{os.getpid()}")
     try:
         for folder in (paths.data_dir, file.parent):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with FileLock(paths.data_dir / "locks" / "config", mode=0o600, timeout=_LOCK_WAIT_S):
             text, config = preview(edits, paths, environ)
-            try:
-                with open(draft, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as opened:
-                    opened.write(text.encode())
-                    opened.flush()
-                    os.fsync(opened.fileno())
+            with DraftFile(file) as draft:
+                draft.write(text.encode())
                 if file.exists():
-                    shutil.copymode(file, draft)
-                draft.replace(file)
-            finally:
-                draft.unlink(missing_ok=True)
+                    shutil.copymode(file, draft.path)
+                draft.put_in_place()
     except OSError as error:
         why = error.strerror or "another process is changing it"
         raise ConfigError(f"{paths.config_file}: cannot be saved: {why}.") from None

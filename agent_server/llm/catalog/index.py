@@ -5,7 +5,6 @@ catalog's size hardly shows in the time to a first request.
 """
 
 import json
-import os
 import re
 from collections.abc import Mapping
 from dataclasses import fields
@@ -13,6 +12,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from agent_server.config.providers import Provider
+from agent_server.draft_file import DraftFile
 from agent_server.llm.catalog.traits import Json, Traits
 
 BUNDLED = Path(__file__).with_name("models.tsv")
@@ -121,6 +121,6 @@ def _read(file: Path) -> bytes:
 
 def _replace(file: Path, content: bytes) -> None:
     file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    draft = file.with_suffix(f".{os.getpid()}.tmp")
-    draft.write_bytes(content)
-    draft.replace(file)
+    with DraftFile(file) as draft:
+        draft.write(content)
+        draft.put_in_place()

@@ -7,6 +7,7 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
+from agent_server.draft_file import DraftFile
 from agent_server.tools.blocking import Checkpoint
 from agent_server.tools.files.reading import MAX_EDITABLE_BYTES, fingerprint, read_whole
 from agent_server.tools.tool import ToolError
@@ -25,27 +26,19 @@ def current_content(path: Path) -> bytes | None:
 def replace_file(path: Path, expected: str | None, content: bytes, checkpoint: Checkpoint) -> None:
     """`expected` is the fingerprint that the file must still have, or None if it must not exist."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".holdfast-{os.urandom(6).hex()}.tmp")
-    # A private file's content must not be readable by others even for a moment.
-    mode = 0o666 if expected is None else 0o600
     try:
-        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        with _replacing:
-            current = current_content(path)
-            if (None if current is None else fingerprint(current)) != expected:
-                raise ToolError(f"{path} changed in the meantime, so nothing was written. Read it again.")
-            if current is not None:
-                _copy_attributes(path, draft)
-            checkpoint()
-            draft.replace(path)
+        with DraftFile(path) as draft:
+            draft.write(content, 0o666 if expected is None else 0o600)
+            with _replacing:
+                current = current_content(path)
+                if (None if current is None else fingerprint(current)) != expected:
+                    raise ToolError(f"{path} changed in the meantime, so nothing was written. Read it again.")
+                if current is not None:
+                    _copy_attributes(path, draft.path)
+                checkpoint()
+                draft.put_in_place()
     except OSError as error:
         raise ToolError(f"{path} could not be written: {error.strerror}.") from error
-    finally:
-        with suppress(OSError):
-            draft.unlink()
 
 
 def _copy_attributes(path: Path, draft: Path) -> None:

@@ -1,0 +1,44 @@
+"""Replacing a file wholly or not at all, even if the power fails. All of it blocks."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO, Self
+
+
+class DraftFile:
+    """A file beside `target`. It is removed at the end of the `with` block, unless it was put in place."""
+
+    def __init__(self, target: Path) -> None:
+        self._target = target
+        self.path = target.with_name(f".holdfast-{os.urandom(6).hex()}.tmp")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with suppress(OSError):
+            self.path.unlink()
+
+    @contextmanager
+    def writing(self, mode: int = 0o600) -> Iterator[BinaryIO]:
+        """Private by default: others must not read a private file's content even for a moment."""
+        with open(self.path, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+
+    def write(self, content: bytes, mode: int = 0o600) -> None:
+        with self.writing(mode) as file:
+            file.write(content)
+
+    def put_in_place(self) -> None:
+        """If the target is a link, it is the link that is replaced."""
+        self.path.replace(self._target)
+        with suppress(OSError):  # Windows and some network file systems cannot sync a folder
+            folder = os.open(self._target.parent, os.O_RDONLY)
+            try:
+                os.fsync(folder)
+            finally:
+                os.close(folder)

@@ -1,0 +1,30 @@
+import os
+import stat
+
+import pytest
+
+from agent_server.draft_file import DraftFile
+
+
+@pytest.mark.skipif(os.name != "posix", reason="syncs a folder and reads modes")
+def test_the_content_is_synced_before_the_rename_and_the_folder_after(tmp_path, monkeypatch):
+    def fsync(descriptor):
+        status = os.fstat(descriptor)
+        synced.append(("folder" if stat.S_ISDIR(status.st_mode) else status.st_size, file.read_text()))
+
+    file, synced = tmp_path / "a", []
+    file.write_text("old")
+    monkeypatch.setattr(os, "fsync", fsync)
+    with DraftFile(file) as draft:
+        draft.write(b"newer")
+        assert stat.S_IMODE(draft.path.stat().st_mode) == 0o600
+        draft.put_in_place()
+    assert synced == [(5, "old"), ("folder", "newer")]
+
+
+def test_a_draft_that_is_given_up_leaves_nothing(tmp_path):
+    (folder := tmp_path / "folder").mkdir()
+    with pytest.raises(KeyboardInterrupt), DraftFile(folder / "a") as draft:
+        draft.write(b"new")
+        raise KeyboardInterrupt
+    assert not list(folder.iterdir())
