@@ -59,16 +59,20 @@ class PromptRef(SessionRef):
     row_id: RowId
 
 
+Concern = Literal["outside_tools", "changed_since", "moved_in"]
+
+
 class UndoFile(Frozen):
     """`concern` is None only if the change came from `edit` or `write` and the file is still as they left it.
 
     `outside_tools`: a command, or anyone else, changed it while the turn ran. `changed_since`: it has changed
-    again after that.
+    again after that. `moved_in`: as `outside_tools`, but it is older than the turn, so it may be the only
+    copy of a file from elsewhere.
     """
 
     path: str
     action: Literal["restore", "remove", "recreate"]
-    concern: Literal["outside_tools", "changed_since"] | None
+    concern: Concern | None
     fingerprint: str
 
 

@@ -3,19 +3,21 @@
 import contextlib
 import os
 import stat
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from agent_server.changes import records
 from agent_server.changes.records import Change, Differences, Version
 from agent_server.changes.report import NEVER_COVERED
+from agent_server.changes.set_aside import archives_folder, remove_archives, set_aside
 from agent_server.changes.snapshot import Files
+from agent_server.draft_file import DraftFile
 from agent_server.store.file_history import FileHistory, history_file, open_history
 from agent_server.tools.tool import ToolError
 from agent_server.tools.workspace import resolved
 from protocol.base import well_formed
-from protocol.review import UndoFile
+from protocol.review import Concern, UndoFile
 
 
 class _Reversal(NamedTuple):
@@ -25,27 +27,33 @@ class _Reversal(NamedTuple):
 
 
 class FileUndo:
-    """For turns, oldest first. An undo counts as a turn, so a redo is the undo of one. All of it blocks."""
+    """An undo counts as a turn, so a redo is the undo of one. All of it blocks."""
 
-    def __init__(self, data_dir: Path, workspace: Path, turn_ids: Sequence[str]) -> None:
+    def __init__(self, data_dir: Path, workspace: Path, turns: Mapping[str, int]) -> None:
+        """`turns` has each turn's id, oldest first, and when it started, in ms."""
+        self._data_dir = data_dir
         self._file = history_file(data_dir, workspace)
         self._root = resolved(workspace)
-        self._turn_ids = turn_ids
+        self._turns = turns
 
     def plan(self) -> tuple[list[UndoFile], list[str]]:
         """The files, and sentences on what is not covered."""
         if not self._file.exists():
             return [], []
-        not_covered: list[str] = []
+        notes: list[str] = []
         with open_history(self._file) as history:
-            files = [reversal.shown for reversal in self._reversals(history, not_covered)]
-        return files, list(dict.fromkeys([*not_covered, NEVER_COVERED]))
+            files = [reversal.shown for reversal in self._reversals(history, notes)]
+        if any(file.concern and file.action != "recreate" for file in files):
+            folder = well_formed(str(archives_folder(self._data_dir)))
+            notes.append(f"A ticked file with a warning is first saved in {folder}.")
+        return files, list(dict.fromkeys([*notes, NEVER_COVERED]))
 
     def prepare(self, agreed: Sequence[UndoFile], conversation_id: str, undo_id: str) -> list[Change]:
         """Copy what will be replaced. Raises ToolError if a file is no longer as the user was shown it."""
         if not agreed:
             return []
         waiting, changes = set(agreed), []
+        irreplaceable: dict[str, Version] = {}
         with open_history(self._file) as history:
             for shown, change, content in self._reversals(history, []):
                 if shown in waiting:
@@ -53,8 +61,12 @@ class FileUndo:
                     changes.append(change)
                     if change.before:
                         history.keep(change.before.fingerprint, content)
+                        if shown.concern:
+                            irreplaceable[change.path] = change.before
             if waiting:
                 raise ToolError(f"{waiting.pop().path} has changed in the meantime, so nothing was done.")
+            if irreplaceable:
+                set_aside(self._data_dir, conversation_id, undo_id, history, irreplaceable)
             history.put(records.differences_key(undo_id), conversation_id, Differences(changes, []))
         return changes
 
@@ -74,11 +86,14 @@ class FileUndo:
 
     def _reversals(self, history: FileHistory, not_covered: list[str]) -> Iterator[_Reversal]:
         by_path: dict[str, list[Change]] = {}
-        for turn_id in self._turn_ids:
+        last_turn_started: dict[str, int] = {}
+        for turn_id, started_ms in self._turns.items():
             found = records.read_differences(history, records.differences_key(turn_id))
             not_covered += found.not_covered
             for change in found.changes:
                 by_path.setdefault(change.path, []).append(change)
+                last_turn_started[change.path] = started_ms
+        known = {each.before.fingerprint for changes in by_path.values() for each in changes if each.before}
         files = Files(self._root)
         for path, changes in sorted(by_path.items()):
             try:
@@ -89,11 +104,18 @@ class FileUndo:
             if (then := changes[0].before) == now:
                 continue
             untouched = [each.after for each in changes] == [*(each.before for each in changes[1:]), now]
-            by_tools = all(each.by_tools for each in changes)
+            concern: Concern | None = None
+            if not untouched:
+                concern = "changed_since"
+            elif not all(each.by_tools for each in changes):
+                # A move keeps the time of a file's last change, even from one disk to another.
+                status = files.status(path) if now and now.fingerprint not in known else None
+                is_older = status and status.st_mtime * 1000 < last_turn_started[path]
+                concern = "moved_in" if is_older else "outside_tools"
             shown = UndoFile(
                 path=well_formed(path),
                 action="remove" if not then else "restore" if now else "recreate",
-                concern="changed_since" if not untouched else None if by_tools else "outside_tools",
+                concern=concern,
                 fingerprint=now.fingerprint if now else "",
             )
             yield _Reversal(shown, Change(path, now, then, by_tools=True), content)
@@ -115,24 +137,21 @@ class FileUndo:
 
 def _write(path: Path, version: Version, content: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".holdfast-{os.urandom(6).hex()}.tmp")
-    try:
+    with DraftFile(path) as draft:
         if stat.S_ISLNK(version.mode):
-            draft.symlink_to(os.fsdecode(content))
+            draft.path.symlink_to(os.fsdecode(content))
         else:
-            draft.touch(mode=0o600, exist_ok=False)
-            draft.write_bytes(content)
-            draft.chmod(stat.S_IMODE(version.mode))
+            draft.write(content)
+            draft.path.chmod(stat.S_IMODE(version.mode))
         if not path.is_symlink():
             for folder, _, _ in os.walk(path, topdown=False):  # empty folders may stand in its place
                 Path(folder).rmdir()
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+        draft.put_in_place()
 
 
 def forget_conversation(data_dir: Path, workspace: Path, conversation_id: str) -> None:
     """Delete the copies that only it needed."""
+    remove_archives(data_dir, conversation_id)
     if (file := history_file(data_dir, workspace)).exists():
         with open_history(file) as history:
             history.remove_conversation(conversation_id)

@@ -30,14 +30,16 @@ class Rewind:
             turn_id = prompt_at(messages[prompt[0] : prompt[0] + 1]).turn_id
             start = next(each.position for each in messages if each.turn_id == turn_id)
             self._messages = [each for each in messages[start:] if not each.undone_by]
-            turn_ids = list(dict.fromkeys(each.turn_id for each in self._messages))
+            turns: dict[str, int] = {}
+            for message in self._messages:
+                turns.setdefault(message.turn_id, message.created_at)
         elif last and last.redo_to:
             self._messages = [each for each in messages if each.undone_by == last.id]
-            turn_ids = [last.id]
+            turns = {last.id: last.started_at}
         else:
             raise RpcError(Code.INVALID_PARAMS, "There is no undo to take back.")
         self._is_redo = prompt is None
-        self._files = FileUndo(services.paths.data_dir, Path(conversation.cwd), turn_ids)
+        self._files = FileUndo(services.paths.data_dir, Path(conversation.cwd), turns)
 
     async def plan(self) -> UndoPlan:
         files, not_covered = await asyncio.to_thread(self._files.plan)

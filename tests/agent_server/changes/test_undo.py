@@ -1,5 +1,6 @@
 import os
 import subprocess
+import zipfile
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -9,6 +10,7 @@ from agent_server.changes import snapshot
 from agent_server.changes.tracker import ChangeTracker
 from agent_server.changes.undo import FileUndo
 from agent_server.paths import Paths
+from agent_server.store.database import StorageError
 from protocol import methods
 from protocol.errors import RpcError
 from tests.support.agent import until
@@ -133,6 +135,40 @@ async def test_undos_stack_and_refuse_a_file_that_changed_after_the_plan(agent, 
     assert (workspace / "a").read_text() == "typed meanwhile" and len(chat.rows("user")) == 2
 
 
+async def test_a_file_that_was_moved_in_is_not_lost(agent, home, provider, workspace, tmp_path):
+    for file in (
+        tmp_path / "photo",
+        tmp_path / "notes",
+        tmp_path / "newer",
+        workspace / "own",
+        workspace / "old",
+    ):
+        file.write_text(f"only {file.name}\n")
+        os.utime(file, (1e9, 1e9))
+    command = f"cd '{tmp_path}'; mv photo notes '{workspace}'; mv newer '{workspace}/old'; cd '{workspace}'"
+    provider.script(
+        *turn(Call("bash", command=f"{command}; echo more >> notes; mv own renamed")), Reply("Hello.")
+    )
+    chat = await agent.chat()
+    await chat.say()
+    plan = await undo(chat, chat.rows("user")[0], lambda file: file.path != "photo")
+    assert {each.path: each.concern for each in plan.files} == {
+        "photo": "moved_in",
+        "old": "moved_in",
+        "notes": "outside_tools",  # its times no longer tell
+        "own": "outside_tools",
+        "renamed": "outside_tools",
+    }
+    await chat.say()
+    assert sorted(tree(workspace)) == ["old", "own", "photo"]
+    [saved] = (home / "undone").iterdir()
+    assert str(saved.parent) in plan.not_covered[0]
+    with zipfile.ZipFile(saved) as archive:
+        assert (archive.read("notes"), archive.read("old")) == (b"only notes\nmore\n", b"only newer\n")
+    await chat.call(methods.SESSION_DELETE)
+    assert not saved.exists()
+
+
 async def test_a_turn_that_only_reads_takes_no_snapshot(agent, home, provider):
     provider.script(*turn(Call("glob", pattern="*")))
     await (await agent.chat()).say()
@@ -166,7 +202,7 @@ async def tracked(home, workspace, change, turn_id="t"):
     warning = await tracker.begin()
     change()
     await tracker.finish([])
-    return warning, FileUndo(home, workspace, [turn_id])
+    return warning, FileUndo(home, workspace, {turn_id: 0})
 
 
 async def test_a_file_that_had_no_copy_is_never_removed(home, workspace, monkeypatch):
@@ -255,6 +291,22 @@ async def test_a_file_that_appears_at_the_last_moment_is_not_overwritten(home, w
     assert (workspace / "a").read_text() == "mine"
 
 
+async def test_a_restored_file_is_on_the_disk_before_it_takes_its_name(home, workspace, monkeypatch):
+    file, synced = workspace / "a", []
+    file.write_text("old")
+    _, undoing = await tracked(home, workspace, file.unlink)
+    monkeypatch.setattr(os, "fsync", lambda each: synced.append((os.fstat(each).st_size, file.exists())))
+    assert take_back(undoing) == [] and synced[0] == (3, False)
+
+
+async def test_undo_changes_nothing_if_it_cannot_save_a_file_first(home, workspace):
+    _, undoing = await tracked(home, workspace, (workspace / "a").touch)
+    (home / "undone").touch()
+    with pytest.raises(StorageError):
+        take_back(undoing)
+    assert (workspace / "a").exists()
+
+
 async def test_a_workspace_past_the_limit_says_so(home, workspace, monkeypatch):
     monkeypatch.setattr(snapshot, "MAX_FILES", 1)
     (workspace / "a").touch()
@@ -293,7 +345,7 @@ async def test_any_change_is_put_back_exactly_and_made_again(home, tmp_path_fact
     after = tree(workspace)
     for step, record, expected in (
         (undoing, "undo", before),
-        (FileUndo(home, workspace, ["undo"]), "redo", after),
+        (FileUndo(home, workspace, {"undo": 0}), "redo", after),
     ):
         assert step.apply(step.prepare(step.plan()[0], "c", record)) == []
         assert tree(workspace) == expected
