@@ -24,6 +24,7 @@ _CLOSE_WAIT_S = 0.25  # reading to the very end lets the connection be used agai
 _PING_PATIENCE = 3  # idle limits: a model may think for long with only pings to show for it
 _MOST_EMPTY_LINES = 300_000  # in a row, that add nothing to the answer
 _PLAIN_ERROR = r"(?i)error|exception|fail|timed? ?out"
+_LENIENT_JSON = json.JSONDecoder(strict=False)  # `json.loads` would build one for each event
 _BLANK = b" \t\r\n\xef\xbb\xbf"
 
 
@@ -186,7 +187,7 @@ class ReplyReader:
 
 def _parsed(text: str) -> Any:
     try:
-        return json.loads(text, strict=False)
+        return _LENIENT_JSON.decode(text)
     except (ValueError, RecursionError):
         return None
 

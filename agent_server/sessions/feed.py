@@ -10,6 +10,7 @@ from protocol.snapshot import AppendText, PutRow, Snapshot, Update, apply_update
 from protocol.state import Control, Row, RowId
 
 MERGE_S = 0.03
+_CHARS_PER_MERGE = 250_000
 
 
 class Feed:
@@ -88,7 +89,11 @@ class Feed:
         self._flush_soon()
 
     def _flush_soon(self) -> None:
-        self._timer = self._timer or asyncio.get_running_loop().call_later(MERGE_S, self.flush)
+        if self._timer is None:
+            # Every mirror copies a row's text to add to it, so a huge row is added to less often.
+            last = self._snapshot.rows[-1:] if self._texts else ()
+            merges = max([1, *(len(row.text) // _CHARS_PER_MERGE for row in last)])
+            self._timer = asyncio.get_running_loop().call_later(MERGE_S * merges, self.flush)
 
     def _publish(self, **fields: Any) -> None:
         update = Update(session_id=self._snapshot.info.id, seq=self._snapshot.seq + 1, **fields)

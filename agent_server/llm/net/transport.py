@@ -4,7 +4,7 @@ import asyncio
 import socket
 import ssl
 from collections.abc import AsyncIterator, Iterator, Mapping
-from contextlib import asynccontextmanager, suppress
+from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ import httpx
 from agent_server.config.addresses import origin_of
 from agent_server.config.settings import Settings
 from agent_server.llm.faults.fault import Fault, quoted
+from agent_server.llm.net.gather import gathered
 from agent_server.llm.net.inflate import decoded
 from agent_server.llm.net.routing import proxy_for, through_gateway
 from agent_server.redaction import remember_login, remember_query
@@ -88,8 +89,9 @@ class Transport:
         except TimeoutError:
             raise Fault("timeout", f"did not answer within {wait_s:g} s") from None
         try:
-            chunks = decoded(response.aiter_raw(), response.headers.get("content-encoding", ""))
-            yield Reply(response.status_code, response.headers, chunks)
+            async with aclosing(gathered(response.aiter_raw())) as raw:
+                chunks = decoded(raw, response.headers.get("content-encoding", ""))
+                yield Reply(response.status_code, response.headers, chunks)
         finally:
             await response.aclose()
 

@@ -139,7 +139,10 @@ class Decoder(ABC):
             if "\ud800" <= text[-1] <= "\udbff":
                 text, draft.half = text[:-1], text[-1]
             text = well_formed(text)
-        if text:
+        last = self._events[-1] if self._events else None
+        if isinstance(last, Delta) and last.index == draft.index and draft.pieces:
+            draft.pieces[-1] = last.text = last.text + text  # what is taken together is one delta
+        elif text:
             draft.pieces.append(text)
             self._events.append(Delta(draft.index, draft.kind, text))
 

@@ -1,15 +1,10 @@
 """Server-sent events, from bytes. Lines end at CR or LF only, and memory is bounded whatever arrives."""
 
-from typing import NamedTuple
-
 from agent_server.llm.faults.fault import Fault
 
 LARGEST_EVENT = 16_000_000
 
-
-class Frame(NamedTuple):
-    name: bytes
-    data: str
+Frame = tuple[bytes, str]  # an event's name and data
 
 
 class SseReader:
@@ -22,16 +17,13 @@ class SseReader:
     def feed(self, chunk: bytes) -> list[Frame]:
         if not chunk:
             return []
-        lines = chunk.removeprefix(b"\n" if self._after_cr else b"").splitlines(keepends=True)
+        lines = chunk.removeprefix(b"\n" if self._after_cr else b"").splitlines()
         self._after_cr = chunk.endswith(b"\r")
-        frames: list[Frame] = []
-        for line in lines:
-            if not line.endswith((b"\n", b"\r")):
-                self._line += line
-                break
-            if self._line:
-                line, self._line = b"".join((self._line, line)), bytearray()
-            self._take(line.rstrip(b"\r\n"), frames)
+        unended = b"" if chunk.endswith((b"\n", b"\r")) else lines.pop()
+        if lines and self._line:
+            lines[0], self._line = b"".join((self._line, lines[0])), bytearray()
+        self._line += unended
+        frames = self._frames_ended_by(lines)
         if len(self._line) + len(self._data) > LARGEST_EVENT:
             raise Fault("server", "sent a single event of more than 16 MB", final=True)
         return frames
@@ -40,14 +32,21 @@ class SseReader:
         """The last event, if the stream ended without its blank line. It may be cut short."""
         return self.feed(b"\n\n\n")
 
-    def _take(self, line: bytes, frames: list[Frame]) -> None:
-        if line.startswith(b"data:"):
-            self._data += line[5:].removeprefix(b" ") + b"\n"
-        elif not line:
-            if self._data:
-                frames.append(Frame(self._name, self._data[:-1].decode(errors="replace")))
-            self._name, self._data = b"", bytearray()
-        elif line.startswith(b"event:"):
-            self._name = line[6:].strip()
-        elif line.startswith(b"{") or (self._data and line.startswith((b" ", b"}"))):
-            self._data += line + b"\n"  # a gateway that fails in mid-stream may write a bare JSON error
+    def _frames_ended_by(self, lines: list[bytes]) -> list[Frame]:
+        frames, name, data = [], self._name, self._data
+        for line in lines:
+            if not line:
+                if data:
+                    del data[-1]
+                    frames.append((name, data.decode("utf-8", "replace")))
+                    data.clear()
+                name = b""
+            elif (field := line[:6]) == b"event:":
+                name = line[6:].strip()
+            elif field[:5] == b"data:":
+                data += line[6 if field == b"data: " else 5 :]
+                data += b"\n"
+            elif line.startswith(b"{") or (data and line.startswith((b" ", b"}"))):
+                data += line + b"\n"  # a gateway that fails in mid-stream may write a bare JSON error
+        self._name = name
+        return frames
