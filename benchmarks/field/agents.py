@@ -1,4 +1,4 @@
-"""The four agents: how each is installed, pointed at the provider and run, with its own traffic turned off."""
+"""The four agents: how each is installed, pointed at the provider and run, with its own traffic off."""
 
 import json
 import os

@@ -101,7 +101,7 @@ class Bench:
     def interleaved(
         self, contenders: Iterable[Contender], job: Callable[[Contender], Outcome], rounds: int = 0
     ) -> list[list[Outcome]]:
-        """Each contender's outcomes. The order turns every round, so that none always follows the same one."""
+        """Each contender's outcomes. The order turns every round, so that none is always first."""
         places = list(enumerate(contenders))
         outcomes: list[list[Outcome]] = [[] for _ in places]
         for _ in range(rounds or self.rounds):

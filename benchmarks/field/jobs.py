@@ -1,7 +1,9 @@
 """The scripted work. Each job checks that the agent did it."""
 
+import random
 import re
 from functools import cache
+from string import ascii_lowercase
 
 from benchmarks.field.agents import Agent
 from benchmarks.field.bench import Bench, Run, check
@@ -40,5 +42,7 @@ def long_answer(bench: Bench, agent: Agent, deltas: int, *, memory_every_s: floa
 
 @cache
 def _long_answer(deltas: int) -> tuple[bytes, bytes]:
-    words = [f" w{number:08}" for number in range(deltas)]  # ten bytes each
+    chance = random.Random(1)
+    vocabulary = [" " + "".join(chance.choices(ascii_lowercase, k=9)) for _ in range(20_000)]
+    words = chance.choices(vocabulary, k=deltas)  # ten bytes each
     return "".join(words).strip().encode(), answer(words)
