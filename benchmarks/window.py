@@ -6,6 +6,7 @@ It uses the display that it finds; without one, set QT_QPA_PLATFORM=offscreen. I
 """
 
 import asyncio
+import gc
 import json
 import math
 import os
@@ -25,10 +26,10 @@ from qasync import QEventLoop
 
 from benchmarks.window_texts import KINDS
 from host.client.process import ServerProcess
-from host.desktop.launch import Application
+from host.desktop.frame import Frame
+from host.desktop.launch import Application, fill
 from host.desktop.main_window import MainWindow
 from host.desktop.preferences import Preferences
-from host.desktop.workbench import Workbench
 
 ROUNDS = 5
 FRAME_MS = 16
@@ -192,9 +193,10 @@ class Bench:
 
 
 async def measure(workspace: Path, stage: subprocess.Popen[str]) -> bool:
-    window = MainWindow(Workbench(str(workspace)), Preferences())
-    window.resize(1180, 800)
-    running = asyncio.create_task(window.run(ServerProcess()))
+    frame = Frame(Preferences())
+    frame.resize(1180, 800)
+    window = await fill(frame, str(workspace), ServerProcess())
+    gc.freeze()  # as a launch does
     try:
         await until(lambda: len(window.workbench.conversations) > 1 or window.workbench.log_end)
         if window.workbench.log_end:
@@ -206,8 +208,8 @@ async def measure(workspace: Path, stage: subprocess.Popen[str]) -> bool:
             await part()
         return bench.missed
     finally:
-        window.close()
-        await running
+        frame.close()
+        await window.workbench.close()
 
 
 def main() -> None:

@@ -1,5 +1,6 @@
 """The way into the window. Qt aborts on a missing library or display, so both are checked before it loads."""
 
+import gc
 import os
 import shlex
 import sys
@@ -17,6 +18,7 @@ def run_window(folder: str | None, process: ServerProcess) -> int:
         process.input.close()
         process.reap()
         return 2
+    gc.disable()  # until the window has loaded: nearly all that is made by then stays
     from host.desktop.launch import launch
 
     return launch(starting_folder(folder), process)

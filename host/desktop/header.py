@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 from host.desktop.commands.actions import Actions
 from host.desktop.look import tokens as t
 from host.desktop.look.controls import Button, Caption, tooltip
+from host.desktop.look.files import folder_name
 from host.desktop.look.theme import font, px
-from host.desktop.workbench import Workbench, folder_name
+from host.desktop.workbench import Workbench
 
 
 class Header(QWidget):

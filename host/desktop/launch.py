@@ -1,8 +1,13 @@
 """The application, its event loop and its orderly end."""
 
 import asyncio
+import contextlib
+import gc
+import importlib
 import signal
 import sys
+from functools import cache
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
@@ -10,13 +15,31 @@ from qasync import QEventLoop  # type: ignore[import-untyped]
 
 from host.client.process import ServerProcess
 from host.desktop import language
+from host.desktop.frame import Frame
 from host.desktop.look import theme
 from host.desktop.look.icons import app_icon
-from host.desktop.main_window import MainWindow
+from host.desktop.opening import Opening
 from host.desktop.preferences import Preferences
 from host.desktop.single_instance import SingleInstance
-from host.desktop.workbench import Workbench
 from protocol.memory import allocate_sparingly
+
+if TYPE_CHECKING:
+    from host.desktop.main_window import MainWindow
+
+# The main window loads in these steps, of about equal length, and keys are taken between them.
+_STEPS = (
+    "pydantic",
+    "pydantic.types",
+    "protocol.base",
+    "protocol.snapshot",
+    "protocol.methods",
+    "host.client.client",
+    "host.desktop.transcript.view",
+    "host.desktop.review.review",
+    "host.desktop.main_window",
+)
+_BREATH_S = 0.001
+_FIRST_FRAME_S = 0.1  # a window that starts minimised is never drawn
 
 
 class Application(QApplication):
@@ -49,12 +72,48 @@ def launch(folder: str | None, process: ServerProcess) -> int:
     return 0
 
 
+async def fill(frame: Frame, folder: str | None, process: ServerProcess) -> "MainWindow":
+    """Show the frame with its opening, and put the main window in its place as soon as that has loaded."""
+    opening = Opening(folder or "")
+    editor = opening.editor
+
+    @cache
+    def main_window() -> "MainWindow":
+        from host.desktop.main_window import MainWindow
+        from host.desktop.workbench import Workbench
+
+        workbench = Workbench(folder)
+        workbench.client.start(process)
+        return MainWindow(frame, workbench, *opening.hand_over())
+
+    opening.outgrown.connect(lambda: main_window())
+    frame.name_after(folder or "")
+    frame.hold(opening)
+    editor.setFocus()
+    frame.show()
+    with contextlib.suppress(TimeoutError):
+        await asyncio.wait_for(opening.drawn.wait(), _FIRST_FRAME_S)
+    for module in _STEPS:
+        await asyncio.sleep(_BREATH_S)
+        importlib.import_module(module)
+    await asyncio.sleep(_BREATH_S)
+    while editor.composing and frame.isVisible():  # noqa: ASYNC110 - moving the box would cut the word short
+        await asyncio.sleep(_FIRST_FRAME_S)
+    return main_window()
+
+
 async def _run(folder: str | None, process: ServerProcess, instance: SingleInstance) -> None:
     preferences = Preferences()
     language.install(preferences.language)
-    window = MainWindow(Workbench(folder), preferences)
-    instance.serve(window, window.workbench.new_conversation)
+    frame = Frame(preferences)
     if sys.platform != "win32":
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            asyncio.get_running_loop().add_signal_handler(number, window.close)
-    await window.run(process)
+            asyncio.get_running_loop().add_signal_handler(number, frame.close)
+    workbench = (await fill(frame, folder, process)).workbench
+    gc.freeze()
+    gc.enable()
+    try:
+        instance.serve(frame, workbench.new_conversation)
+        await frame.closed.wait()
+    finally:
+        await workbench.close()

@@ -1,29 +1,26 @@
 """Puts the features together. Each reads the workbench and redraws itself in `refresh`."""
 
-import asyncio
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QKeyEvent, QResizeEvent
-from PySide6.QtWidgets import QApplication, QFileDialog, QFrame, QHBoxLayout, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QDragEnterEvent, QDragLeaveEvent, QDropEvent, QKeyEvent, QResizeEvent
+from PySide6.QtWidgets import QApplication, QFileDialog, QHBoxLayout, QSplitter, QVBoxLayout, QWidget
 
-from host.client.process import ServerProcess
 from host.desktop.approval.card import ApprovalCard
 from host.desktop.commands.actions import Actions
 from host.desktop.commands.table import ActionTable
-from host.desktop.composer.attachments import can_attach
+from host.desktop.composer.box import Dock
 from host.desktop.composer.composer import Composer
+from host.desktop.composer.editor import Editor, can_attach
 from host.desktop.composer.queue import QueueCard
+from host.desktop.frame import Frame
 from host.desktop.header import Header
 from host.desktop.login.login import Login
 from host.desktop.look import theme
-from host.desktop.look import tokens as t
 from host.desktop.look.dialog import Overlay
 from host.desktop.look.files import file_dialog
-from host.desktop.look.theme import px
 from host.desktop.notifications import Notifier
-from host.desktop.preferences import Preferences
 from host.desktop.review.review import Review
 from host.desktop.sidebar.manage import Manager
 from host.desktop.sidebar.sidebar import Sidebar
@@ -35,34 +32,31 @@ from host.desktop.subagent import SubagentPanel
 from host.desktop.transcript.feed import Feed
 from host.desktop.transcript.find import FindBar
 from host.desktop.transcript.view import Transcript
-from host.desktop.workbench import Workbench, folder_name
+from host.desktop.workbench import Workbench
 from protocol.state import Row
 
-_ROOM_TO_READ = 520  # with less than this beside it, the sidebar hides itself
-_ROOM_FOR_PANEL = 460
 
-
-class MainWindow(QFrame):
-    def __init__(self, workbench: Workbench, preferences: Preferences) -> None:
-        super().__init__()
+class MainWindow(QWidget):
+    def __init__(self, frame: Frame, workbench: Workbench, editor: Editor, welcome: Welcome) -> None:
+        """It takes its place in `frame`, with the opening's `editor` and `welcome`."""
+        super().__init__(frame)
+        self.frame = frame
         self.workbench = workbench
-        self.preferences = preferences
-        theme.choose(preferences.theme, preferences.zoom)
-        self._closed = asyncio.Event()
+        self.preferences = preferences = frame.preferences
         self._sidebar_wanted: bool | None = None  # None leaves it to the room that there is
         self._panel_shown = False
-        self.commands = Actions(self)
+        self.commands = Actions(frame)
         self.manager = Manager(self, workbench)
-        self.notifier = Notifier(self, workbench)
+        self.notifier = Notifier(frame, workbench)
         self.sidebar = Sidebar(workbench, self.commands, self.manager)
         self.header = Header(workbench, self.commands)
-        self.welcome = Welcome(workbench)
+        self.welcome = welcome
         self.transcript = Transcript()
         self.approval = ApprovalCard()
         self.banner = Banner(workbench, self.commands)
         self.plan = PlanCard(workbench)
         self.queue = QueueCard(workbench)
-        self.composer = Composer(workbench, self.commands)
+        self.composer = Composer(workbench, self.commands, editor)
         self.status = StatusBar(workbench)
         self.feed = Feed(self.transcript, workbench.tasks)
         self.find_bar = FindBar(self.transcript, self.feed)
@@ -70,11 +64,12 @@ class MainWindow(QFrame):
         self.subagent: SubagentPanel | None = None
         self.login = Login(workbench, self)
         self._arrange()
-        ActionTable(self)
+        ActionTable(frame, self)
         for feature in (self.sidebar, self.header, self.composer):
             feature.show_keys()
 
         self.welcome.wants_folder.connect(self.choose_folder)
+        self.welcome.wants_recent.connect(lambda: workbench.new_conversation(workbench.recent_folder))
         self.sidebar.wants_room.connect(self._reveal_sidebar)
         self.sidebar.found_row.connect(self.feed.reveal)
         self.transcript.link_hovered.connect(self.status.show_link)
@@ -87,17 +82,12 @@ class MainWindow(QFrame):
         workbench.changed.connect(self._refresh)
         workbench.switched.connect(self._switched)
         workbench.wants_attention.connect(lambda: QApplication.alert(self))
-        self._switched()
+        frame.activated.connect(workbench.refresh)
+        self.feed.attach(workbench.current)
         self._refresh()
-
-    async def run(self, process: ServerProcess) -> None:
-        """Returns when the window has been closed and the server has ended."""
-        self.workbench.client.start(process)
-        try:
-            self.show()
-            await self._closed.wait()
-        finally:
-            await self.workbench.close()
+        frame.hold(self)
+        editor.setFocus()
+        editor.typed.emit()  # it may hold the start of a command or of a file's name
 
     def choose_folder(self) -> None:
         start = self.workbench.current.info.cwd
@@ -111,19 +101,10 @@ class MainWindow(QFrame):
     def open_settings(self, section: str = "general") -> None:
         from host.desktop.settings.dialog import SettingsDialog
 
-        SettingsDialog(self, section)
+        SettingsDialog(self, self.workbench, self.preferences, self.login, section)
 
     def toggle_sidebar(self) -> None:
         self._want_sidebar(self.sidebar.isHidden())
-
-    def closeEvent(self, event: QCloseEvent) -> None:
-        self.preferences.set_geometry(self.saveGeometry())
-        self._closed.set()
-
-    def changeEvent(self, event: QEvent) -> None:
-        super().changeEvent(event)
-        if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
-            self.workbench.refresh()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_sidebar()
@@ -150,24 +131,7 @@ class MainWindow(QFrame):
         self.composer.attach_from(event.mimeData())
 
     def _arrange(self) -> None:
-        self._dock = QWidget()
-        self._dock.setMaximumWidth(px(t.COLUMN_WIDTH))
-        stack = QVBoxLayout(self._dock)
-        stack.setContentsMargins(0, 0, 0, 0)
-        stack.setSpacing(t.SPACE_S)
-        for part in (self.approval, self.banner, self.review.redo_bar, self.plan, self.queue):
-            stack.addWidget(part)
-        bottom = QVBoxLayout()
-        bottom.setSpacing(2)
-        bottom.addWidget(self.composer)
-        bottom.addWidget(self.status)
-        stack.addLayout(bottom)
-        centred = QHBoxLayout()
-        centred.setContentsMargins(t.SPACE_XL, 0, t.SPACE_XL, t.SPACE_XS)
-        centred.addStretch()
-        centred.addWidget(self._dock, 1)
-        centred.addStretch()
-
+        cards = (self.approval, self.banner, self.review.redo_bar, self.plan, self.queue)
         middle = QWidget()
         middle.setMinimumWidth(420)
         main = QVBoxLayout(middle)
@@ -176,7 +140,7 @@ class MainWindow(QFrame):
         main.addWidget(self.header)
         main.addWidget(self.welcome, 1)
         main.addWidget(self.transcript, 1)
-        main.addLayout(centred)
+        main.addWidget(Dock(cards, self.composer, self.status))
         self._splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
         self._splitter.addWidget(middle)
         self._splitter.addWidget(self.review.panel)
@@ -186,13 +150,9 @@ class MainWindow(QFrame):
         whole.addWidget(self.sidebar)
         whole.addWidget(self._splitter, 1)
         self.setAcceptDrops(True)
-        self.setMinimumSize(820, 560)
-        if not self.restoreGeometry(self.preferences.geometry):
-            self.resize(self.screen().availableSize().boundedTo(QSize(1180, 800)))
 
     def _restyle(self) -> None:
         theme.choose(self.preferences.theme, self.preferences.zoom)
-        self._dock.setMaximumWidth(px(t.COLUMN_WIDTH))
         self._fit_sidebar()
         self._refresh()
 
@@ -244,13 +204,12 @@ class MainWindow(QFrame):
         self._fit_sidebar()
 
     def _has_room_for_sidebar(self) -> bool:
-        needed = px(_ROOM_TO_READ + _ROOM_FOR_PANEL * self._panel_shown)
-        return self.width() - self.sidebar.sizeHint().width() >= needed
+        return self.sidebar.fits(self.width(), with_panel=self._panel_shown)
 
     def _fit_sidebar(self) -> None:
         left_to_room = self._sidebar_wanted is None or (self._sidebar_wanted and self._panel_shown)
         shown = self._has_room_for_sidebar() if left_to_room else bool(self._sidebar_wanted)
-        if not shown and (focused := self.focusWidget()) and self.sidebar.isAncestorOf(focused):
+        if not shown and (focused := self.frame.focusWidget()) and self.sidebar.isAncestorOf(focused):
             self.composer.editor.setFocus()
         self.sidebar.setVisible(shown)
         self.header.sidebar.setVisible(not shown)
@@ -263,16 +222,16 @@ class MainWindow(QFrame):
         self._focus_composer()
 
     def _refresh(self) -> None:
-        conversation, focused = self.workbench.current, self.focusWidget()
-        folder = folder_name(conversation.info.cwd)
-        self.setWindowTitle(f"{folder} – Holdfast" if folder else "Holdfast")
+        conversation, focused = self.workbench.current, self.frame.focusWidget()
+        folder = conversation.info.cwd
+        self.frame.name_after(folder)
+        self.welcome.show_folder(folder, None if folder else self.workbench.recent_folder)
         (self.welcome if conversation.started else self.transcript).hide()
         (self.transcript if conversation.started else self.welcome).show()
         self.approval.show_first(conversation.asked)
         for each in (
             self.sidebar,
             self.header,
-            self.welcome,
             self.banner,
             self.plan,
             self.queue,
@@ -280,7 +239,7 @@ class MainWindow(QFrame):
             self.status,
         ):
             each.refresh()
-        if focused and not focused.isVisibleTo(self):
+        if focused and not focused.isVisibleTo(self.frame):
             self._focus_composer()
 
     def _focus_composer(self) -> None:

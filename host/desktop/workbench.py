@@ -20,10 +20,6 @@ KEPT_OPEN = 3  # the conversations last on screen keep their rows, so that going
 _LAST_SAVE_S = 5
 
 
-def folder_name(path: str) -> str:
-    return PurePath(path).name or path
-
-
 class Workbench(QObject):
     """The client's `Host`. Before a folder is opened, the current conversation's `cwd` is empty."""
 
@@ -118,8 +114,7 @@ class Workbench(QObject):
     async def close(self) -> None:
         with contextlib.suppress(TimeoutError):  # a server that hangs must not keep the window open
             async with asyncio.timeout(_LAST_SAVE_S):
-                for conversation in list(self.conversations):
-                    await conversation.send_settled()  # or what was just sent would stay a draft
+                await self._sends_settled()  # or what was just sent would stay a draft
                 if any(each.draft or each.attachments for each in self.conversations):
                     await self._restore_once()
                 await self.drafts.save()
@@ -182,6 +177,10 @@ class Workbench(QObject):
     def _unsent(self, folder: str) -> Conversation | None:
         return next((c for c in self.conversations if not c.info.id and c.info.cwd == folder), None)
 
+    async def _sends_settled(self) -> None:
+        for conversation in list(self.conversations):
+            await conversation.send_settled()
+
     def _note_sent(self) -> None:
         self.drafts.save_now()
         if self.models and not self.models.default:  # a send went through, so the settings have changed
@@ -203,6 +202,7 @@ class Workbench(QObject):
             self._restoring = None
             self._show_failure(error)
             return
+        await self._sends_settled()  # a stored draft must not be mixed into a prompt on its way
         placed = []
         for draft in drafts:
             owner = stored[draft.key] or self._unsent(draft.key)

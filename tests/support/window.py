@@ -49,12 +49,11 @@ from PySide6.QtWidgets import (
 from qasync import QEventLoop
 
 from host.desktop import language
-from host.desktop.launch import Application
+from host.desktop.frame import Frame
+from host.desktop.launch import Application, fill
 from host.desktop.look import theme
 from host.desktop.look.dialog import Overlay
-from host.desktop.main_window import MainWindow
 from host.desktop.preferences import Preferences
-from host.desktop.workbench import Workbench
 
 PATIENCE_S = float(os.environ.get("HOLDFAST_TEST_PATIENCE_S", 60))
 # What the offscreen platform cannot do is no fault of the window.
@@ -199,38 +198,43 @@ async def shown(widget, width=800, height=500):
 
 
 @contextlib.asynccontextmanager
-async def open_window(folder, size=(1000, 700)):
-    """Notifications go to `ui.notified`, never to the desktop. An approval can be answered at once."""
+async def open_window(folder, size=(1000, 700), early=None):
+    """Notifications go to `ui.notified`, never to the desktop. An approval can be answered at once.
+
+    `early` is called with the frame while that shows the opening.
+    """
     preferences = Preferences()
     language.install(preferences.language)
-    window = MainWindow(Workbench(folder and str(folder)), preferences)
-    window.approval.clock = itertools.count().__next__
+    frame = Frame(preferences)
     if size:
-        window.resize(*size)
-    running = asyncio.create_task(window.run(ServerProcess()))
+        frame.resize(*size)
+    if early:
+        frame.activated.connect(lambda: early(frame), Qt.ConnectionType.SingleShotConnection)
+    window = await fill(frame, folder and str(folder), ServerProcess())
+    window.approval.clock = itertools.count().__next__
     ui = Driver(window)
     try:
         await ui.until(lambda: window.workbench.models)
         await ui.activate()
         yield ui
     finally:
-        window.close()
-        await running
-        window.deleteLater()
+        frame.close()
+        await window.workbench.close()
+        frame.deleteLater()
 
 
 class Driver:
     """The window's features as attributes (`ui.composer`, `ui.approval`...), and what a user does."""
 
     def __init__(self, window):
-        self.window = window
+        self.main, self.window = window, window.frame
         self.statuses = []  # everything that the status bar has said
         window.workbench.changed.connect(lambda: self.statuses.append(self.state))
         self.notified = []
         window.notifier.show = lambda conversation, body: self.notified.append((conversation.title, body))
 
     def __getattr__(self, name):
-        return getattr(self.window, name)
+        return getattr(self.main, name)
 
     @property
     def text(self):

@@ -1,28 +1,26 @@
 """The window's actions, in the order in which the palette and the menu list them."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QWidget
 
 from host.desktop.approval.card import KEYS
 from host.desktop.commands.actions import Action
+from host.desktop.commands.features import Features
 from host.desktop.commands.menu import show_menu
 from host.desktop.commands.palette import Palette, show_actions
 from host.desktop.conversation import Conversation
 from host.desktop.look.choices import theme_choices
 from host.desktop.look.dialog import QUIT_KEYS
 
-if TYPE_CHECKING:
-    from host.desktop.main_window import MainWindow
-
 
 class ActionTable(QObject):
     """No key has Alt in it: with Ctrl, that types a letter on many layouts."""
 
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window)
-        self._window = window
+    def __init__(self, frame: QWidget, window: Features) -> None:
+        super().__init__(frame)
+        self._frame, self._window = frame, window
         self._workbench = window.workbench
         for group in (self._go, self._conversation, self._message, self._turn, self._view, self._app):
             window.commands.add(*group())
@@ -158,18 +156,19 @@ class ActionTable(QObject):
         w, app = self._window, partial(Action, group="app")
         return [
             app("palette", self.tr("Command palette"), "Ctrl+K", "terminal",
-                lambda: show_actions(w, w.commands, self.tr("Type a command")), other_keys=("Ctrl+Shift+P",)),
+                lambda: show_actions(self._frame, w.commands, self.tr("Type a command")),
+                other_keys=("Ctrl+Shift+P",)),
             app("menu", self.tr("Menu"), "F10", "menu", lambda: show_menu(w.header.menu, w.commands)),
             app("settings", self.tr("Settings…"), "Ctrl+,", "settings", w.open_settings),
             app("mcp", self.tr("MCP servers…"), "Ctrl+.", "plug", lambda: w.open_settings("mcp")),
             app("accounts", self.tr("Accounts and models…"), "Ctrl+Shift+A", "user", w.login.open),
             app("restart", self.tr("Restart the agent server"), "F5", "retry", self._workbench.client.start,
                 lambda: self._workbench.server_state == "down"),
-            app("quit", self.tr("Quit"), QUIT_KEYS, "close", w.close),
+            app("quit", self.tr("Quit"), QUIT_KEYS, "close", self._frame.close),
         ]
     # fmt: on
 
     def _choose_theme(self) -> None:
         preferences = self._window.preferences
-        palette = Palette(self._window, self.tr("Choose the theme"), theme_choices(), preferences.theme)
+        palette = Palette(self._frame, self.tr("Choose the theme"), theme_choices(), preferences.theme)
         palette.answered.connect(preferences.set_theme)

@@ -23,12 +23,6 @@ from protocol.messages import Attachment
 _THUMBNAIL = 24
 
 
-def can_attach(data: QMimeData) -> bool:
-    """Office programs add a picture of the text that is copied, and then it is the text that is meant."""
-    pictured = data.hasImage() and (data.hasUrls() or not data.text().strip())
-    return pictured or any(url.isLocalFile() for url in data.urls())
-
-
 def files_in(data: QMimeData) -> list[Attachment]:
     return [Attachment(path=str(Path(url.toLocalFile()))) for url in data.urls() if url.isLocalFile()]
 

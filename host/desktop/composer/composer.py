@@ -6,15 +6,15 @@ from pathlib import Path
 
 from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QImage, QMouseEvent
-from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QVBoxLayout
+from PySide6.QtWidgets import QFileDialog, QHBoxLayout
 
 from host.desktop.commands.actions import Actions
 from host.desktop.composer.attachments import Chips, as_png, files_in
+from host.desktop.composer.box import ComposerBox
 from host.desktop.composer.completion import Completer
 from host.desktop.composer.editor import Editor
 from host.desktop.composer.options import effort_choices, efforts_of, mode_choices, model_choices
-from host.desktop.look import tokens as t
-from host.desktop.look.controls import Button, Card, keys_in_words, tooltip
+from host.desktop.look.controls import Button, keys_in_words, tooltip
 from host.desktop.look.files import file_dialog
 from host.desktop.look.picker import Picker
 from host.desktop.workbench import Workbench
@@ -22,12 +22,11 @@ from protocol.errors import Code, RpcError
 from protocol.messages import Attachment
 
 
-class Composer(Card):
-    def __init__(self, workbench: Workbench, actions: Actions) -> None:
-        super().__init__()
+class Composer(ComposerBox):
+    def __init__(self, workbench: Workbench, actions: Actions, editor: Editor) -> None:
+        super().__init__(editor)
         self._workbench, self._actions = workbench, actions
         self.chips = Chips(workbench.tasks)
-        self.editor = Editor()
         self.completer = Completer(self, self.editor, workbench, actions)
         self.attach = Button(icon="attach")
         self.mode = Picker(self.tr("Mode"), "shield")
@@ -49,13 +48,8 @@ class Composer(Card):
         ending.addWidget(self.enqueue)
         ending.addWidget(self.action)
         row.addLayout(ending)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(10, 10, 10, t.SPACE_S)
-        column.setSpacing(6)
-        column.addWidget(self.chips)
-        column.addWidget(self.editor)
-        column.addLayout(row)
-        self.editor.setViewportMargins(t.SPACE_XS, 0, 0, 0)
+        self.column.insertWidget(0, self.chips)
+        self.column.addLayout(row)
 
         self.chips.removed.connect(self.detach)
         self.editor.textChanged.connect(self._keep_draft)
@@ -68,6 +62,7 @@ class Composer(Card):
         self.model.picked.connect(self._pick_model)
         self.model.wants_choices.connect(lambda: actions.run("accounts"))
         workbench.switched.connect(self.completer.dismiss)
+        workbench.current.note_typing(editor.text())
 
     def show_keys(self) -> None:
         self._actions.bind(self.attach, "attach")
@@ -146,7 +141,7 @@ class Composer(Card):
             return words.format(keys=keys_in_words(self._actions["steer"].keys))
         if conversation.started:
             return self.tr("Ask for a follow-up")
-        return self.tr("Describe a change · @ for files, / for commands")
+        return self.first_invitation
 
     def _pick_model(self, model: str) -> None:
         conversation = self._workbench.current

@@ -4,12 +4,17 @@ from PySide6.QtCore import QEvent, QMimeData, QSizeF, Qt, Signal
 from PySide6.QtGui import QDragEnterEvent, QInputMethodEvent, QKeyEvent, QMouseEvent, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit
 
-from host.desktop.composer.attachments import can_attach
 from host.desktop.look import tokens as t
 from host.desktop.look.controls import ENTER_KEYS
 from host.desktop.look.theme import font
 
 _MOST_LINES = 8
+
+
+def can_attach(data: QMimeData) -> bool:
+    """Office programs add a picture of the text that is copied, and then it is the text that is meant."""
+    pictured = data.hasImage() and (data.hasUrls() or not data.text().strip())
+    return pictured or any(url.isLocalFile() for url in data.urls())
 
 
 class Editor(QPlainTextEdit):

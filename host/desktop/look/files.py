@@ -1,7 +1,13 @@
 """The system's file dialog, without blocking the event loop."""
 
+from pathlib import PurePath
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
+
+
+def folder_name(path: str) -> str:
+    return PurePath(path).name or path
 
 
 def file_dialog(parent: QWidget, title: str, start: str, mode: QFileDialog.FileMode) -> QFileDialog:

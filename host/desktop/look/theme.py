@@ -112,8 +112,8 @@ def _style_sheet(c: t.Colours) -> str:
     )
     return f"""
     {inks}
-    MainWindow, QDialog {{ background: {c.canvas}; }}
-    Sidebar {{ background: {c.sidebar}; border-right: 1px solid {c.border}; }}
+    Frame, QDialog {{ background: {c.canvas}; }}
+    SidebarPanel {{ background: {c.sidebar}; border-right: 1px solid {c.border}; }}
     QSplitter::handle {{ background: {c.border}; }}
     Page, Editor, RowList, Strip, SheetView {{
         background: transparent; border: none; color: {c.text};

@@ -35,7 +35,7 @@ class UndoDialog(Dialog):
         super().__init__(parent, "", width=560)
         self._purpose = purpose
         self._files = sorted(plan.files, key=lambda file: (file.concern is None, file.concern or ""))
-        self._ticked = [file.concern != "changed_since" for file in self._files]
+        self._ticked = [file.concern not in ("changed_since", "moved_in") for file in self._files]
         title, verb = {
             "undo": (self.tr("Undo from here?"), self.tr("Undo")),
             "edit": (self.tr("Edit and resend?"), self.tr("Undo and edit")),
@@ -102,6 +102,7 @@ class UndoDialog(Dialog):
             "recreate": (self.tr("bring back"), "good"),
         }
         concerns = {
+            "moved_in": self.tr("It is older than the turn, so it may have been moved here from elsewhere."),
             "outside_tools": self.tr("A command or another program changed it during the turn."),
             "changed_since": self.tr("It has changed since. Ticking it overwrites that change."),
             None: "",

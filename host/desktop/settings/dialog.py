@@ -3,16 +3,17 @@
 import asyncio
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QButtonGroup, QHBoxLayout, QStackedWidget, QVBoxLayout, QWidget
 
+from host.desktop.login.login import Login
 from host.desktop.look import tokens as t
 from host.desktop.look.controls import Button, Caption, paint_box
 from host.desktop.look.dialog import Overlay
 from host.desktop.look.theme import colour, font, px
+from host.desktop.preferences import Preferences
 from host.desktop.settings.accounts import AccountsSection
 from host.desktop.settings.appearance import AppearanceSection
 from host.desktop.settings.general import GeneralSection
@@ -22,28 +23,28 @@ from host.desktop.settings.permissions import PermissionsSection
 from host.desktop.settings.providers import ProvidersSection
 from host.desktop.settings.section import Section
 from host.desktop.settings.store import Store
-
-if TYPE_CHECKING:
-    from host.desktop.main_window import MainWindow
+from host.desktop.workbench import Workbench
 
 _SIZE = QSize(860, 620)
 _STEPS = {Qt.Key.Key_PageUp: -1, Qt.Key.Key_PageDown: 1}
 
 
 class SettingsDialog(Overlay):
-    def __init__(self, window: "MainWindow", first: str) -> None:
+    def __init__(
+        self, window: QWidget, workbench: Workbench, preferences: Preferences, login: Login, first: str
+    ) -> None:
         super().__init__(window, "", _SIZE.width())
         self.setAccessibleName(self.tr("Settings"))
-        self._workbench = window.workbench
-        self._store = Store(window.workbench)
+        self._workbench = workbench
+        self._store = Store(workbench)
         self._kinds: dict[str, tuple[str, str, Callable[[Store, str], Section]]] = {
             "general": ("settings", self.tr("General"), GeneralSection),
             "providers": ("server", self.tr("Providers"), ProvidersSection),
             "models": ("spark", self.tr("Models"), ModelsSection),
-            "accounts": ("user", self.tr("Accounts"), partial(AccountsSection, window.login)),
+            "accounts": ("user", self.tr("Accounts"), partial(AccountsSection, login)),
             "permissions": ("shield", self.tr("Permissions"), PermissionsSection),
             "mcp": ("plug", self.tr("MCP servers"), McpSection),
-            "appearance": ("theme", self.tr("Appearance"), partial(AppearanceSection, window.preferences)),
+            "appearance": ("theme", self.tr("Appearance"), partial(AppearanceSection, preferences)),
         }
         self._sections: dict[str, Section] = {}
         self._stack = QStackedWidget()
@@ -58,7 +59,7 @@ class SettingsDialog(Overlay):
             tab.toggled.connect(partial(self._turn_to, key))
         self.tabs[first].setChecked(True)
         self._workbench.settings_read.connect(self._reload)
-        window.preferences.zoom_changed.connect(self._fit)
+        preferences.zoom_changed.connect(self._fit)
         self.open(self.tabs[first])
 
     @property

@@ -6,13 +6,13 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from host.desktop.look import tokens as t
+from host.desktop.look.files import folder_name
 from host.desktop.look.form import Sheet, Switch
 from host.desktop.settings.mcp_forms import PasteForm, ToolsPage, TrustPage
 from host.desktop.settings.parts import Group, add_nothing_yet, button, icon_button
 from host.desktop.settings.section import Section
 from host.desktop.settings.store import Store
 from host.desktop.transcript.code import revealed_text
-from host.desktop.workbench import folder_name
 from protocol import methods
 from protocol.mcp import (
     ListServers,

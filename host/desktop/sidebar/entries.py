@@ -11,9 +11,10 @@ from host.desktop.conversation import Conversation
 from host.desktop.conversation_state import Mark
 from host.desktop.look import tokens as t
 from host.desktop.look.controls import Index, paint_box, paint_text, text_width, tooltip
+from host.desktop.look.files import folder_name
 from host.desktop.look.icons import paint_icon
 from host.desktop.look.theme import font, px
-from host.desktop.workbench import Workbench, folder_name
+from host.desktop.workbench import Workbench
 from protocol.messages import SearchHit
 
 _MARKS: dict[Mark, tuple[str, t.Ink]] = {

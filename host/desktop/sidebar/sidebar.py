@@ -1,15 +1,15 @@
 """The left side of the window."""
 
-from PySide6.QtCore import QPoint, QSize, Qt, Signal
+from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QSizePolicy, QVBoxLayout
 
 from host.desktop.commands.actions import Actions
 from host.desktop.look import tokens as t
-from host.desktop.look.controls import Button, Caption, Field, Index, Label, RowList, keys_in_words
-from host.desktop.look.theme import font, px
+from host.desktop.look.controls import Button, Field, Index, Label, RowList, keys_in_words
+from host.desktop.look.theme import font
 from host.desktop.sidebar.entries import Entries, Entry, EntryPainter, found_entries, list_entries
 from host.desktop.sidebar.manage import Manager
+from host.desktop.sidebar.panel import SidebarPanel
 from host.desktop.tasks import Lookup
 from host.desktop.workbench import Workbench
 from protocol import methods
@@ -17,10 +17,9 @@ from protocol.errors import RpcError
 from protocol.messages import SearchHit, SearchSessions
 
 _LONGEST_QUERY = 200
-_WIDEST = 400
 
 
-class Sidebar(QFrame):
+class Sidebar(SidebarPanel):
     wants_room = Signal()
     found_row = Signal(object)  # a RowId of the conversation that was just switched to
 
@@ -31,7 +30,6 @@ class Sidebar(QFrame):
         self._search = Lookup(workbench.tasks, self._find, self._show_hits)
         self._opens_first_hit = False
         self.showing_archived = False
-        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
         self.collapse = Button(icon="sidebar")
         self.new = Button(self.tr("New conversation"), "plus", "row")
         self.open = Button(self.tr("Open folder…"), "folder", "row")
@@ -121,12 +119,6 @@ class Sidebar(QFrame):
             self.list.scrollTo(index)
             self._choose(index)
 
-    def sizeHint(self) -> QSize:
-        return QSize(min(px(t.SIDEBAR_WIDTH), _WIDEST), 0)
-
-    def minimumSizeHint(self) -> QSize:
-        return self.sizeHint()
-
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:  # here it must not stop a turn
             self.search.clear()
@@ -138,17 +130,8 @@ class Sidebar(QFrame):
             super().keyPressEvent(event)
 
     def _arrange(self) -> None:
-        brand = Caption(face=font(t.TEXT_BODY, bold=True), icon="anchor")
-        brand.icon_ink = "accent"
-        brand.setText("Holdfast")
-        head = QHBoxLayout()
-        head.setContentsMargins(t.SPACE_S, 9, 0, 9)
-        head.addWidget(brand, 1)
-        head.addWidget(self.collapse)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(t.SPACE_S, 0, t.SPACE_S, t.SPACE_S)
-        column.setSpacing(2)
-        column.addLayout(head)
+        self.head.addWidget(self.collapse)
+        column = self.column
         for part in (self.new, self.open, self.search):
             column.addWidget(part)
         column.addSpacing(t.SPACE_M)

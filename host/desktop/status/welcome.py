@@ -6,23 +6,23 @@ from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from host.desktop.look import tokens as t
 from host.desktop.look.controls import Button, Label, paint_box
+from host.desktop.look.files import folder_name
 from host.desktop.look.icons import paint_icon
 from host.desktop.look.theme import font, px
-from host.desktop.workbench import Workbench, folder_name
 
 
 class Welcome(QWidget):
     wants_folder = Signal()
+    wants_recent = Signal()
 
-    def __init__(self, workbench: Workbench) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self._workbench = workbench
         self.title = Label(face=font(t.TEXT_DISPLAY))
         self.text = Label(ink="muted", face=font(t.TEXT_BODY))
         self.open = Button(self.tr("Open folder…"), "folder", "primary")
         self.recent = Button(self.tr("Go on"), kind="outline")
         self.open.clicked.connect(self.wants_folder)
-        self.recent.clicked.connect(lambda: workbench.new_conversation(workbench.recent_folder))
+        self.recent.clicked.connect(self.wants_recent)
 
         buttons = QHBoxLayout()
         buttons.addStretch()
@@ -42,9 +42,8 @@ class Welcome(QWidget):
         column.addLayout(buttons)
         column.addStretch()
 
-    def refresh(self) -> None:
-        folder = self._workbench.current.info.cwd
-        recent = None if folder else self._workbench.recent_folder
+    def show_folder(self, folder: str, recent: str | None) -> None:
+        """With no folder, it offers the `recent` one."""
         if folder:
             self.title.setText(self.tr("What shall we do in {folder}?").format(folder=folder_name(folder)))
             self.text.setText(self.tr("Ask about the code, or describe a change. Enter sends."))
@@ -52,7 +51,7 @@ class Welcome(QWidget):
             self.title.setText(self.tr("Open a folder to begin"))
             self.text.setText(self.tr("Holdfast reads, edits and runs code in the folder that you choose."))
         self.open.setVisible(not folder)
-        self.recent.setVisible(recent is not None)
+        self.recent.setVisible(not folder and recent is not None)
         self.recent.set_label(self.tr("Go on in {folder}").format(folder=folder_name(recent or "")))
 
 

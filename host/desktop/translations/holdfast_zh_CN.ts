@@ -628,10 +628,6 @@
         <translation>继续提问</translation>
     </message>
     <message>
-        <source>Describe a change · @ for files, / for commands</source>
-        <translation>描述要做的修改 · @ 引用文件，/ 使用命令</translation>
-    </message>
-    <message>
         <source>Stop</source>
         <translation>停止</translation>
     </message>
@@ -646,6 +642,13 @@
     <message>
         <source>Send (Enter)</source>
         <translation>发送（Enter）</translation>
+    </message>
+</context>
+<context>
+    <name>ComposerBox</name>
+    <message>
+        <source>Describe a change · @ for files, / for commands</source>
+        <translation>描述要做的修改 · @ 引用文件，/ 使用命令</translation>
     </message>
 </context>
 <context>
@@ -2664,6 +2667,10 @@
     <message>
         <source>bring back</source>
         <translation>恢复</translation>
+    </message>
+    <message>
+        <source>It is older than the turn, so it may have been moved here from elsewhere.</source>
+        <translation>它比这个回合更早，可能是从别处移到这里的。</translation>
     </message>
     <message>
         <source>A command or another program changed it during the turn.</source>
