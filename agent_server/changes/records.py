@@ -43,7 +43,9 @@ def read_snapshot(history: FileHistory, key: str) -> Snapshot | None:
     if (stored := history.get(key)) is None:
         return None
     files, stamps, left_out = stored
-    return Snapshot({path: Version(*version) for path, version in files.items()}, stamps, left_out)
+    for path, version in files.items():  # in place, since there may be tens of thousands
+        files[path] = Version(*version)
+    return Snapshot(files, stamps, left_out)
 
 
 def read_differences(history: FileHistory, key: str) -> Differences:

@@ -4,14 +4,13 @@ import contextlib
 import os
 import stat
 import time
-from collections.abc import Iterable
 from pathlib import Path
 
 from agent_server.changes.records import LATEST, Snapshot, Version, read_snapshot
 from agent_server.store.file_history import FileHistory
 from agent_server.tools.blocking import Checkpoint
 from agent_server.tools.files.reading import MB, fingerprint, read_whole
-from agent_server.tools.search.walk import entries
+from agent_server.tools.search.walk import folders
 from agent_server.tools.tool import ToolError
 from agent_server.tools.workspace import Workspace
 
@@ -30,34 +29,76 @@ class TooLarge(Exception):
         )
 
 
-def take_snapshot(
-    workspace: Workspace, history: FileHistory, checkpoint: Checkpoint, tracked: Iterable[str] = ()
-) -> Snapshot:
-    """`tracked` files are covered even if they have since become ignored."""
-    latest = read_snapshot(history, LATEST) or Snapshot({}, {}, {})
-    settled_before = time.time_ns() - _SETTLED_NS
+def take_first(
+    workspace: Workspace, history: FileHistory, checkpoint: Checkpoint, key: str, conversation_id: str
+) -> None:
+    """Stores a turn's first snapshot under `key`."""
     taken = Snapshot({}, {}, {})
-    found = _list(workspace, checkpoint, taken.left_out)
-    files = Files(workspace.root)
-    for path in set(tracked) - found.keys():
-        if status := files.status(path):
-            found[path] = status
-    for path, status in found.items():
-        checkpoint()
-        stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_mode}"
-        if latest.stamps.get(path) == stamp:
-            taken.files[path] = latest.files[path]
-        elif (content := _content(workspace.root / path, status)) is not None:
-            taken.files[path] = Version(fingerprint(content), status.st_mode)
-            history.keep(taken.files[path].fingerprint, content)
-        else:
-            taken.left_out[path] = stamp
-            continue
-        if max(status.st_mtime_ns, status.st_ctime_ns) < settled_before:
-            taken.stamps[path] = stamp
-    if taken != latest:
-        history.put(LATEST, None, taken)
+    paths = _list(workspace, checkpoint, taken.left_out)
+    _fill(taken, paths, read_snapshot(history, LATEST), workspace.root, history, checkpoint)
+    history.copy(LATEST, key, conversation_id)
+
+
+def take_last(
+    workspace: Workspace, history: FileHistory, checkpoint: Checkpoint, first: Snapshot
+) -> Snapshot:
+    """The files of `first` are covered even if they have since become ignored."""
+    taken = Snapshot({}, {}, {})
+    paths = _list(workspace, checkpoint, taken.left_out)
+    paths += filter(Files(workspace.root).status, first.files.keys() - paths)
+    _fill(taken, paths, first, workspace.root, history, checkpoint)
     return taken
+
+
+def _list(workspace: Workspace, checkpoint: Checkpoint, ignored: dict[str, str]) -> list[str]:
+    """Looks at no file, so that a workspace with too many costs little."""
+    paths: list[str] = []
+    for folder in folders(workspace, workspace.locate("."), checkpoint):
+        ignored.update((folder.prefix + name, "") for name in folder.ignored)
+        paths += (folder.prefix + name for name in folder.files)
+        if len(paths) > MAX_FILES:
+            raise TooLarge
+    return paths
+
+
+def _fill(
+    taken: Snapshot,
+    paths: list[str],
+    known: Snapshot | None,
+    root: Path,
+    history: FileHistory,
+    checkpoint: Checkpoint,
+) -> None:
+    """Leaves `taken` as the latest snapshot, unless it is the same as `known`."""
+    settled_before = time.time_ns() - _SETTLED_NS
+    unknown, total, top = [], 0, f"{root}/"
+    for path in paths:
+        checkpoint()
+        if status := _status(top + path):
+            total += status.st_size if status.st_size <= MAX_FILE_BYTES else 0
+            if known and known.stamps.get(path) == _stamp(status):
+                taken.files[path], taken.stamps[path] = known.files[path], known.stamps[path]
+            else:
+                unknown.append(path)
+    if total > MAX_TOTAL_BYTES:
+        raise TooLarge
+    for path in unknown:
+        checkpoint()
+        if (status := _status(top + path)) is None:
+            continue
+        if (content := _content(top + path, status)) is None:
+            taken.left_out[path] = _stamp(status)
+            continue
+        taken.files[path] = Version(fingerprint(content), status.st_mode)
+        history.keep(taken.files[path].fingerprint, content)
+        if max(status.st_mtime_ns, status.st_ctime_ns) < settled_before:
+            taken.stamps[path] = _stamp(status)
+    if taken != known:
+        history.put(LATEST, None, taken)
+
+
+def _stamp(status: os.stat_result) -> str:
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_mode}"
 
 
 class Files:
@@ -96,20 +137,6 @@ class Files:
         return self._listings[folder]
 
 
-def _list(workspace: Workspace, checkpoint: Checkpoint, ignored: dict[str, str]) -> dict[str, os.stat_result]:
-    found: dict[str, os.stat_result] = {}
-    total = 0
-    for path, entry, is_ignored in entries(workspace, workspace.locate("."), checkpoint):
-        if is_ignored:
-            ignored[path] = ""
-        elif status := _status(entry.path):
-            found[path] = status
-            total += status.st_size if status.st_size <= MAX_FILE_BYTES else 0
-            if len(found) > MAX_FILES or total > MAX_TOTAL_BYTES:
-                raise TooLarge
-    return found
-
-
 def _status(path: str | Path) -> os.stat_result | None:
     try:
         status = os.lstat(path)
@@ -118,7 +145,7 @@ def _status(path: str | Path) -> os.stat_result | None:
     return status if stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode) else None
 
 
-def _content(path: Path, status: os.stat_result) -> bytes | None:
+def _content(path: str | Path, status: os.stat_result) -> bytes | None:
     try:
         if stat.S_ISLNK(status.st_mode):
             return os.fsencode(os.readlink(path))  # noqa: PTH115 (Path would tidy the target)

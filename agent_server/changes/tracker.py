@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from agent_server.changes import records, report
 from agent_server.changes.records import Change, Differences, Snapshot
-from agent_server.changes.snapshot import TooLarge, take_snapshot
+from agent_server.changes.snapshot import TooLarge, take_first, take_last
 from agent_server.conversation import Changes, Message
 from agent_server.paths import Paths
 from agent_server.store.database import StorageError
@@ -72,18 +72,17 @@ class ChangeTracker:
     def _begin(self, checkpoint: Checkpoint) -> str | None:
         with open_history(self._file) as history:
             try:
-                before = take_snapshot(self._workspace, history, checkpoint)
+                take_first(self._workspace, history, checkpoint, self._before_key, self._conversation_id)
             except TooLarge as error:
                 history.put(self._differences_key, self._conversation_id, Differences([], [str(error)]))
                 return str(error)
-            history.put(self._before_key, self._conversation_id, before)
         return None
 
     def _finish(self, edits: dict[str, Versions], checkpoint: Checkpoint) -> Changes | None:
         with open_history(self._file) as history:
             if before := records.read_snapshot(history, self._before_key):
                 try:
-                    after = take_snapshot(self._workspace, history, checkpoint, before.files)
+                    after = take_last(self._workspace, history, checkpoint, before)
                     found = compare(before, after, edits, self._moved_in(before, after))
                 except TooLarge as error:
                     found = Differences([], [str(error)])
@@ -110,9 +109,9 @@ class ChangeTracker:
 def compare(before: Snapshot, after: Snapshot, edits: dict[str, Versions], moved: set[str]) -> Differences:
     """`edits` has, for each file, the fingerprints before and after each `edit` or `write` of it."""
     changes, missed = [], set(moved)
-    for path in sorted(before.files.keys() | after.files.keys()):
+    for path in sorted({path for path, _ in before.files.items() ^ after.files.items()}):
         old, new = before.files.get(path), after.files.get(path)
-        if old == new or path in moved:
+        if path in moved:
             continue
         # A file that was left out may look new, and removing it would destroy what has no copy.
         if (not old and _is_left_out(path, before)) or (not new and after.left_out.get(path)):

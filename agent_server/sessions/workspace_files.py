@@ -27,9 +27,11 @@ class FileFinder:
         """Blocks."""
         listed = self._listed
         if not listed or listed[0] != folder or time.monotonic() - listed[1] > _FRESH_S:
+            listed = self._listed = None  # not two long lists at once
             workspace = Workspace(folder, self._paths)
-            found = itertools.islice(walk(workspace, workspace.locate("."), checkpoint), _MAX_FILES)
-            files = [well_formed(each.relative) for each in found]
+            folders = walk(workspace, workspace.locate("."), checkpoint)
+            found = (well_formed(prefix + name) for prefix, names in folders for name in names)
+            files = list(itertools.islice(found, _MAX_FILES))
             listed = self._listed = (folder, time.monotonic(), files)
         return best_matches(listed[2], query)
 

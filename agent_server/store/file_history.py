@@ -41,6 +41,10 @@ class FileHistory:
         body = zlib.compress(json.dumps(record).encode(), 1)
         self._db.execute("REPLACE INTO records VALUES (?, ?, ?)", (key, conversation_id, body))
 
+    def copy(self, key: str, new_key: str, conversation_id: str) -> None:
+        query = "REPLACE INTO records SELECT ?, ?, body FROM records WHERE key = ?"
+        self._db.execute(query, (new_key, conversation_id, key))
+
     def get(self, key: str) -> Any:
         row = self._db.execute("SELECT body FROM records WHERE key = ?", (key,)).fetchone()
         return json.loads(zlib.decompress(row[0])) if row else None

@@ -79,8 +79,8 @@ class Workspace:
             return f"{place.label} is part of git's own data."
         return self.read_concern(place)
 
-    def is_own(self, real: Path) -> bool:
-        return any(_may_be_within(real, own) for own in self._own)
+    def is_own(self, real: Path | str) -> bool:
+        return _folded(real).startswith(self._own_folded)
 
     def _is_of_a_skill(self, real: Path) -> bool:
         """A folder that holds Holdfast's own is more than a skill."""
@@ -100,6 +100,10 @@ class Workspace:
         # A workspace that is kept below one of these folders is still the user's.
         return [place for place in places if place not in self.root.parents]
 
+    @cached_property
+    def _own_folded(self) -> tuple[str, ...]:
+        return tuple(map(_folded, self._own))
+
 
 def resolved(path: Path) -> Path:
     """Unlike `Path.resolve`, this leaves a loop of links for `open` to report."""
@@ -118,7 +122,11 @@ def is_within(real: Path, folder: Path) -> bool:
 
 
 def _may_be_within(real: Path, folder: Path) -> bool:
-    return f"{real}{os.sep}".casefold().startswith(f"{str(folder).rstrip(os.sep)}{os.sep}".casefold())
+    return _folded(real).startswith(_folded(folder))
+
+
+def _folded(path: Path | str) -> str:
+    return f"{str(path).rstrip(os.sep)}{os.sep}".casefold()
 
 
 def is_git_data(path: Path) -> bool:

@@ -7,7 +7,7 @@ from agent_server.conversation import ToolResult
 from agent_server.tools.blocking import Checkpoint
 from agent_server.tools.files.looking import LookingTool
 from agent_server.tools.search.listing import listing
-from agent_server.tools.search.patterns import glob_test
+from agent_server.tools.search.patterns import FileGlob
 from agent_server.tools.search.walk import label, walk
 from agent_server.tools.tool import ToolInput
 from agent_server.tools.workspace import Place
@@ -35,9 +35,15 @@ class Glob(LookingTool[GlobInput]):
         return os.path.join(input.path, os.path.expanduser(folders))  # noqa: PTH111, PTH118
 
     def _look(self, input: GlobInput, place: Place, checkpoint: Checkpoint) -> ToolResult:
-        matches = glob_test(_split(input.pattern)[1])
-        files = walk(self._workspace, place, checkpoint)
-        return ToolResult(text=listing(label(place, file) for file in files if matches(file.relative)))
+        wanted = FileGlob(_split(input.pattern)[1])
+        found = (
+            label(place, prefix + name)
+            for prefix, names in walk(self._workspace, place, checkpoint)
+            if wanted.may_take_any(names, prefix)
+            for name in names
+            if wanted.takes(prefix + name)
+        )
+        return ToolResult(text=listing(found))
 
 
 def _split(pattern: str) -> tuple[str, str]:

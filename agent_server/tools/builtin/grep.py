@@ -1,5 +1,4 @@
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from pydantic import Field
@@ -7,10 +6,10 @@ from pydantic import Field
 from agent_server.conversation import ToolResult
 from agent_server.tools.blocking import Checkpoint
 from agent_server.tools.files.looking import LookingTool
-from agent_server.tools.files.reading import HEAD_BYTES, is_binary, line_blocks, open_regular
+from agent_server.tools.files.reading import HEAD_BYTES, is_binary, line_blocks, open_regular, short_text
 from agent_server.tools.files.text_file import decode_for_model
 from agent_server.tools.search.listing import listing
-from agent_server.tools.search.patterns import compile_regex, glob_test
+from agent_server.tools.search.patterns import FileGlob, compile_regex
 from agent_server.tools.search.walk import label, walk
 from agent_server.tools.secrets import has_secret_name, is_private_key
 from agent_server.tools.tool import ToolError, ToolInput
@@ -54,19 +53,33 @@ class Grep(LookingTool[GrepInput]):
     def _in_folder(
         self, regex: "_Regexp[bytes]", glob: str, place: Place, checkpoint: Checkpoint
     ) -> Iterator[str]:
-        wanted = None if glob.strip() in ("", "*") else glob_test(glob.strip())
-        for found in walk(self._workspace, place, checkpoint):
-            # Models write a glob from the folder that is searched, or from the workspace.
-            if wanted and not wanted(found.relative, label(place, found)):
-                continue
-            if has_secret_name(found.relative) or has_secret_name(found.real):
-                continue
-            with suppress(OSError, ToolError), open_regular(found.real) as file:
-                head = file.read(HEAD_BYTES)
-                if is_binary(head) or is_private_key(head):
+        for relative, real in self._files(glob.strip(), place, checkpoint):
+            checkpoint()
+            try:
+                # Nearly all files are short and have no match, so that is found out first, and cheaply.
+                if (text := short_text(real)) is not None and not regex.search(text):
                     continue
-                for match in _matches(regex, line_blocks(file, head), checkpoint):
-                    yield f"{label(place, found)}:{match}"
+                if has_secret_name(relative) or has_secret_name(real):
+                    continue
+                with open_regular(real) as file:
+                    head = file.read(HEAD_BYTES)
+                    if is_binary(head) or is_private_key(head):
+                        continue
+                    for match in _matches(regex, line_blocks(file, head), checkpoint):
+                        yield f"{label(place, relative)}:{match}"
+            except (OSError, ToolError):
+                continue
+
+    def _files(self, glob: str, place: Place, checkpoint: Checkpoint) -> Iterator[tuple[str, str]]:
+        wanted = None if glob in ("", "*") else FileGlob(glob)
+        for prefix, files in walk(self._workspace, place, checkpoint):
+            # Models write a glob from the folder that is searched, or from the workspace.
+            labelled = label(place, prefix)
+            if wanted and not (wanted.may_take_any(files, prefix) or wanted.may_take_any(files, labelled)):
+                continue
+            for name, real in files.items():
+                if not wanted or wanted.takes(prefix + name, labelled + name):
+                    yield prefix + name, real
 
 
 def _matches(regex: "_Regexp[bytes]", blocks: Iterable[bytes], checkpoint: Checkpoint) -> Iterator[str]:

@@ -16,8 +16,13 @@ MB = 1024 * 1024
 MAX_EDITABLE_BYTES = 16 * MB
 HEAD_BYTES = 8192
 _CHUNK_BYTES = 256 * 1024
+_SHORT_BYTES = 64 * 1024
+_WITHOUT_WAITING = getattr(os, "O_NONBLOCK", 0)
+_PLAIN_READING = os.O_RDONLY | _WITHOUT_WAITING | getattr(os, "O_BINARY", 0)
+_CR = ord("\r")  # found much faster as a number
 _MAX_LINE_BYTES = 4 * MB
 _UTF16_MARKS = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+_MARKS = (codecs.BOM_UTF8, *_UTF16_MARKS)
 
 
 def open_regular(path: Path | str) -> BinaryIO:
@@ -27,10 +32,10 @@ def open_regular(path: Path | str) -> BinaryIO:
         raise ToolError(f"{path} is a folder, not a file.")
     if not stat.S_ISREG(mode):
         raise ToolError(f"{path} is a pipe, socket or device, not a file.")
-    return open(path, "rb", opener=lambda name, flags: os.open(name, flags | getattr(os, "O_NONBLOCK", 0)))
+    return open(path, "rb", opener=lambda name, flags: os.open(name, flags | _WITHOUT_WAITING))
 
 
-def read_whole(path: Path, limit: int) -> bytes:
+def read_whole(path: Path | str, limit: int) -> bytes:
     with open_regular(path) as file:
         if size_of(file) > limit:
             raise ToolError(f"{path} is larger than the limit of {limit // MB} MB.")
@@ -61,22 +66,49 @@ def as_text(content: bytes) -> str:
     return content[len(mark) :].decode(encoding, "replace").replace("\r\n", "\n")
 
 
+def short_text(path: str) -> bytes | None:
+    """What `line_blocks` would give, at a fraction of the cost, or None if the file is long.
+
+    For a path that a folder's listing has just shown to be a file.
+    """
+    descriptor = os.open(path, _PLAIN_READING)
+    try:
+        content = os.read(descriptor, _SHORT_BYTES)
+        if os.read(descriptor, 1):
+            return None
+    finally:
+        os.close(descriptor)
+    if content.startswith(_MARKS):
+        mark, encoding = byte_order_mark(content)
+        content = content[len(mark) :]
+        if encoding != "utf-8":
+            content = content.decode(encoding, "replace").encode()
+    return _with_lf(content)
+
+
 def line_blocks(file: BinaryIO, head: bytes) -> Iterator[bytes]:
     """The text that starts with `head` and goes on in `file`, as UTF-8 with LF endings.
 
     A block ends with a newline, unless the file ends there or the line is megabytes long.
     """
-    rest = b""
+    held: list[bytes] = []  # the start of a line
+    size = 0
     for chunk in _utf8_chunks(file, head):
-        rest += chunk
-        end = rest.rfind(b"\n") + 1
-        if not end and len(rest) > _MAX_LINE_BYTES:
-            end = len(rest) - 1  # the last byte may be the CR of a CRLF
+        end = chunk.rfind(b"\n") + 1
+        size += len(chunk)
+        if not end and size > _MAX_LINE_BYTES:
+            end = max(len(chunk) - 1, 0)  # the last byte may be the CR of a CRLF
         if end:
-            block, rest = rest[:end], rest[end:]
-            yield block.replace(b"\r\n", b"\n") if b"\r" in block else block
-    if rest:
-        yield rest
+            block = b"".join([*held, memoryview(chunk)[:end]])
+            held, size = [], len(chunk) - end
+            yield _with_lf(block)
+        held.append(chunk[end:])
+    if size:
+        yield b"".join(held)
+
+
+def _with_lf(text: bytes) -> bytes:
+    return text.replace(b"\r\n", b"\n") if _CR in text else text
 
 
 def _utf8_chunks(file: BinaryIO, head: bytes) -> Iterator[bytes]:

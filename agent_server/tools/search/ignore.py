@@ -1,14 +1,15 @@
 """Git's ignore files."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
+from agent_server.tools.blocking import Checkpoint
 from agent_server.tools.files.reading import MB, as_text, read_whole
-from agent_server.tools.search.patterns import PathTest, glob_regex, path_test
+from agent_server.tools.search.patterns import PathPattern, glob_regex
 from agent_server.tools.tool import ToolError
 
 # Git follows the file system here, and these two ignore letter case unless set up otherwise.
@@ -24,7 +25,7 @@ class _Lines:
 
     base_length: int
     ignores: bool
-    matches: PathTest
+    pattern: PathPattern
 
 
 @dataclass(frozen=True)
@@ -33,12 +34,20 @@ class Ignores:
 
     _rules: tuple[_Lines, ...] = ()
 
-    def ignore(self, path: str, is_folder: bool) -> bool:
-        kind = _FOLDER if is_folder else _FILE
-        for lines in self._rules:
-            if lines.matches(kind + path[lines.base_length :]):
-                return lines.ignores
-        return False
+    def ignored_among(
+        self, prefix: str, names: Sequence[str], are_folders: bool, checkpoint: Checkpoint
+    ) -> set[str]:
+        """Of names in one folder. Most rules match none of them, which is quick to find out."""
+        kind = _FOLDER if are_folders else _FILE
+        verdicts: dict[str, bool] = {}
+        for lines in self._rules if names else ():
+            start = kind + prefix[lines.base_length :]
+            if lines.pattern.may_match_any(names, start):
+                for name in names:
+                    checkpoint()
+                    if name not in verdicts and lines.pattern.matches(start + name):
+                        verdicts[name] = lines.ignores
+        return {name for name, is_ignored in verdicts.items() if is_ignored}
 
     def entering(self, folder: Path, prefix: str, is_repository: bool) -> "Ignores":
         """`prefix` is what the paths in `folder` start with. A nested repository starts afresh."""
@@ -56,17 +65,17 @@ def _read(file: Path, base_length: int) -> Iterator[_Lines]:
     for ignores, run in groupby(lines, key=lambda line: line[0] != "!"):
         regexes = [_regex(line.removeprefix("!")) for line in run]
         for start in range(0, len(regexes), _LINES_PER_REGEX):
-            for test in _tests(regexes[start : start + _LINES_PER_REGEX]):
-                yield _Lines(base_length, ignores, test)
+            for pattern in _patterns(regexes[start : start + _LINES_PER_REGEX]):
+                yield _Lines(base_length, ignores, pattern)
 
 
-def _tests(regexes: list[str]) -> Iterator[PathTest]:
+def _patterns(regexes: list[str]) -> Iterator[PathPattern]:
     try:
-        yield path_test(regexes)
+        yield PathPattern(regexes)
     except ToolError:
         for regex in regexes:  # a line that makes no sense must not switch off its neighbours
             with suppress(ToolError):
-                yield path_test([regex])
+                yield PathPattern([regex])
 
 
 def _regex(line: str) -> str:

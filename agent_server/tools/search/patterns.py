@@ -1,7 +1,7 @@
 """Patterns, compiled with RE2. Python's own engine can backtrack for years, and holds up every thread."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from agent_server.tools.tool import ToolError
@@ -9,8 +9,6 @@ from protocol.base import well_formed
 
 if TYPE_CHECKING:
     from re2 import _Regexp
-
-PathTest = Callable[[str], bool]
 
 _MAX_ALTERNATIVES = 256
 _BRACES = re.compile(r"(?<!\\)\{([^{},]*,[^{}]*)\}")
@@ -62,16 +60,35 @@ def _literal(character: str) -> str:
     return character if character.isalnum() else f"\\x{{{ord(character):x}}}"
 
 
-def path_test(regexes: Iterable[str]) -> PathTest:
-    regex = compile_regex("|".join(regexes), within_lines=False)
-    return lambda path: regex.fullmatch(well_formed(path).encode()) is not None
+class PathPattern:
+    """Matches the paths that any of `regexes` matches in full."""
+
+    def __init__(self, regexes: Iterable[str]) -> None:
+        self._regex = compile_regex(rf"\x00(?:{'|'.join(regexes)})\x00", within_lines=False)
+
+    def matches(self, path: str) -> bool:
+        return self._regex.search(well_formed(f"\0{path}\0").encode()) is not None
+
+    def may_match_any(self, paths: Iterable[str], prefix: str = "") -> bool:
+        """Rules out many paths for the price of one. A wildcard can span two, so a yes may be wrong."""
+        return self.matches(prefix + f"\0{prefix}".join(paths))
 
 
-def glob_test(glob: str) -> Callable[..., bool]:
-    """Whether any of a file's paths matches. The glob may have `{a,b}`, and a leading `!` inverts it."""
-    globs = _alternatives(glob.removeprefix("!"))
-    test = path_test(glob_regex(each.removeprefix(".") if each.startswith("./") else each) for each in globs)
-    return lambda *paths: any(map(test, paths)) != glob.startswith("!")
+class FileGlob:
+    """The glob may have `{a,b}`, and a leading `!` inverts it."""
+
+    def __init__(self, glob: str) -> None:
+        self._is_inverted = glob.startswith("!")
+        self._pattern = PathPattern(
+            glob_regex(each.removeprefix(".") if each.startswith("./") else each)
+            for each in _alternatives(glob.removeprefix("!"))
+        )
+
+    def takes(self, *paths_of_one_file: str) -> bool:
+        return any(map(self._pattern.matches, paths_of_one_file)) != self._is_inverted
+
+    def may_take_any(self, paths: Iterable[str], prefix: str) -> bool:
+        return self._is_inverted or self._pattern.may_match_any(paths, prefix)
 
 
 def _alternatives(glob: str) -> list[str]:

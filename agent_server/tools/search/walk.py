@@ -16,76 +16,76 @@ from protocol.base import well_formed
 _VERSION_CONTROL = frozenset({".git", ".hg", ".svn", ".jj"})
 
 
-class Found(NamedTuple):
-    relative: str  # to the folder that is searched
-    real: str
+class Folder(NamedTuple):
+    """What a folder holds, apart from the folders that the walk enters."""
+
+    prefix: str  # of its paths, relative to the folder that is searched
+    files: dict[str, os.DirEntry[str]]  # by name, in order; also links, pipes and the like
+    ignored: set[str]
 
 
-def label(start: Place, found: Found) -> str:
-    return well_formed(
-        found.relative if start.label == "." else f"{start.label.rstrip('/')}/{found.relative}"
-    )
+def label(start: Place, relative: str) -> str:
+    return well_formed(relative if start.label == "." else f"{start.label.rstrip('/')}/{relative}")
 
 
-def walk(workspace: Workspace, start: Place, checkpoint: Checkpoint) -> Iterator[Found]:
-    """The files that are not ignored, and the links that lead to files within bounds."""
+def walk(workspace: Workspace, start: Place, checkpoint: Checkpoint) -> Iterator[tuple[str, dict[str, str]]]:
+    """Each folder's prefix, and by name the real paths of its files and its links to files within bounds."""
     boundary = workspace.root if start.inside else start.real
-    for relative, entry, is_ignored in entries(workspace, start, checkpoint):
-        if is_ignored:
-            continue
-        if entry.is_file(follow_symlinks=False):
-            yield Found(relative, entry.path)
-        elif entry.is_symlink():
-            real = resolved(Path(entry.path))
-            if is_within(real, boundary) and os.path.isfile(real) and not workspace.is_own(real):  # noqa: PTH113
-                yield Found(relative, str(real))
+    for folder in folders(workspace, start, checkpoint):
+        files = {}
+        for name, entry in folder.files.items():
+            if entry.is_file(follow_symlinks=False):
+                files[name] = entry.path
+            elif entry.is_symlink():
+                checkpoint()
+                real = resolved(Path(entry.path))
+                if is_within(real, boundary) and os.path.isfile(real) and not workspace.is_own(real):  # noqa: PTH113
+                    files[name] = str(real)
+        if files:
+            yield folder.prefix, files
 
 
-def entries(
-    workspace: Workspace, start: Place, checkpoint: Checkpoint
-) -> Iterator[tuple[str, os.DirEntry[str], bool]]:
-    """All but the folders that it enters, each with its relative path and whether it is ignored.
-
-    A folder that cannot be listed counts as ignored.
-    """
+def folders(workspace: Workspace, start: Place, checkpoint: Checkpoint) -> Iterator[Folder]:
+    """A folder that cannot be listed counts as ignored."""
     if not stat.S_ISDIR(start.real.stat().st_mode):
         raise ToolError(f"{start.label} is not a folder.")
     top = repository_root(start.real) or (workspace.root if start.inside else start.real)
-    start_prefix, inherited = _ignores_above(start.real, top)
+    start_prefix, inherited = _ignores_above(start.real, top, checkpoint)
     skips_own = not workspace.is_own(start.real)
-    pending = [(start.real, start_prefix, inherited)]
-    entered: dict[Path, os.DirEntry[str]] = {}
+    pending = [(str(start.real), start_prefix, inherited)]
     while pending:
+        checkpoint()
         folder, prefix, ignores = pending.pop()
+        relative = prefix[len(start_prefix) :]
         try:
             with os.scandir(folder) as listing:
                 by_name = {entry.name: entry for entry in listing}
         except OSError:
-            if folder == start.real:
+            if not relative:
                 raise
-            yield prefix[len(start_prefix) : -1], entered[folder], True
+            above, slash, name = relative[:-1].rpartition("/")
+            yield Folder(above + slash, {}, {name})
             continue
         if ".git" in by_name or ".gitignore" in by_name:
-            ignores = ignores.entering(folder, prefix, ".git" in by_name)
-        below = []
+            ignores = ignores.entering(Path(folder), prefix, ".git" in by_name)
+        files: list[str] = []
+        below: list[str] = []
         for name in sorted(by_name.keys() - _VERSION_CONTROL):
-            checkpoint()
-            entry, path = by_name[name], prefix + name
-            is_folder = entry.is_dir(follow_symlinks=False)
-            is_ignored = ignores.ignore(path, is_folder)
-            if is_ignored or not is_folder:
-                yield path[len(start_prefix) :], entry, is_ignored
-            elif not _is_junction(entry) and not (skips_own and workspace.is_own(folder / name)):
-                entered[folder / name] = entry
-                below.append((folder / name, f"{path}/", ignores))
-        pending += reversed(below)
+            (below if by_name[name].is_dir(follow_symlinks=False) else files).append(name)
+        ignored = ignores.ignored_among(prefix, files, False, checkpoint)
+        ignored |= ignores.ignored_among(prefix, below, True, checkpoint)
+        yield Folder(relative, {name: by_name[name] for name in files if name not in ignored}, ignored)
+        for name in reversed(below):
+            entry = by_name[name]
+            if not (name in ignored or _is_junction(entry) or (skips_own and workspace.is_own(entry.path))):
+                pending.append((entry.path, f"{prefix}{name}/", ignores))
 
 
-def _ignores_above(start: Path, top: Path) -> tuple[str, Ignores]:
+def _ignores_above(start: Path, top: Path, checkpoint: Checkpoint) -> tuple[str, Ignores]:
     folder, prefix, ignores = top, "", Ignores()
     for name in start.parts[len(top.parts) :]:
         ignores = ignores.entering(folder, prefix, os.path.lexists(folder / ".git"))
-        if ignores.ignore(prefix + name, is_folder=True):
+        if ignores.ignored_among(prefix, [name], True, checkpoint):
             return "", Ignores()  # whoever names an ignored folder wants to see what is in it
         folder, prefix = folder / name, f"{prefix}{name}/"
     return prefix, ignores

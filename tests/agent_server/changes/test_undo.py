@@ -315,6 +315,26 @@ async def test_a_workspace_past_the_limit_says_so(home, workspace, monkeypatch):
     assert "does not cover" in warning and undoing.plan()[1][0] == warning
 
 
+@pytest.mark.parametrize(("limit", "spared"), [("MAX_FILES", "_status"), ("MAX_TOTAL_BYTES", "_content")])
+async def test_a_workspace_past_a_limit_is_given_up_early(home, workspace, monkeypatch, limit, spared):
+    monkeypatch.setattr(snapshot, limit, 1)
+    monkeypatch.delattr(snapshot, spared)
+    for name in "ab":
+        (workspace / name).write_text(name)
+    assert "does not cover" in (await tracked(home, workspace, lambda: None))[0]
+
+
+async def test_only_changed_files_are_read_again(home, workspace, monkeypatch):
+    content, read = snapshot._content, []
+    monkeypatch.setattr(snapshot, "_SETTLED_NS", 0)
+    monkeypatch.setattr(snapshot, "_content", lambda *each: read.append(each[0][-1]) or content(*each))
+    for name in "ab":
+        (workspace / name).write_text(name)
+    await tracked(home, workspace, lambda: (workspace / "a").write_text("longer"), "first")
+    await tracked(home, workspace, lambda: (workspace / "b").write_text("longer"), "second")
+    assert read == ["a", "b", "a", "b"]
+
+
 NAMES = st.sampled_from(["a", "b", "a/x", "a/y/z", "b/x", "名 字"])
 KINDS = st.sampled_from(["one", "two", "executable", "link", "removed"])
 

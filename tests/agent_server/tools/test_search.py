@@ -132,6 +132,25 @@ async def test_line_numbers_hold_across_a_large_file(agent, put):
     assert (await agent.text("grep", pattern="000$")).split("\n") == expected
 
 
+@pytest.mark.parametrize("lines_before", [0, 40_000])
+async def test_short_and_long_files_are_searched_alike(agent, put, lines_before):
+    text = "filler\r\n" * lines_before + "né\r\n"
+    for encoding in ("utf-8", "utf-16-be", "utf-16-le"):
+        put(encoding, f"\ufeff{text}".encode(encoding))
+    put("plain", text)
+    put("secret.pem", text)
+    put("key", f"-----BEGIN PRIVATE KEY-----\n{text}")
+    assert (await agent.text("grep", pattern="^né$")).split("\n") == [
+        f"{name}:{lines_before + 1}:né" for name in ("plain", "utf-16-be", "utf-16-le", "utf-8")
+    ]
+
+
+async def test_a_wildcard_does_not_match_across_two_names(agent, put):
+    put(".gitignore", "a*z\n")
+    put("ab"), put("yz")
+    assert await files(agent, "??") == ["ab", "yz"] and await files(agent, "a*z") == []
+
+
 async def test_patterns_that_make_other_engines_backtrack_finish(agent, put):
     put(".gitignore", "*a" * 30 + "b")
     put("a" * 100, "a" * 5000 + "!")
@@ -166,15 +185,15 @@ async def test_odd_file_names_give_well_formed_text(agent, put, workspace):
 
 async def test_a_search_leaves_the_loop_free_and_stops_on_cancel(agent, put, monkeypatch):
     opened, reached, disk = [], threading.Event(), threading.Event()
-    open_regular = grep.open_regular
+    short_text = grep.short_text
 
     def slow_open(path):
         opened.append(path)
         reached.set()
         disk.wait(30)
-        return open_regular(path)
+        return short_text(path)
 
-    monkeypatch.setattr(grep, "open_regular", slow_open)
+    monkeypatch.setattr(grep, "short_text", slow_open)
     put("a"), put("b")
     task = asyncio.create_task(agent.call("grep", pattern="x"))
     await asyncio.to_thread(reached.wait)
