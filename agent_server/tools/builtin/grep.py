@@ -98,7 +98,7 @@ def _matches(regex: "_Regexp[bytes]", blocks: Iterable[bytes], checkpoint: Check
             if number != reported:
                 yield f"{number}:{_excerpt(block, start, end, match.start())}"
             reported, counted, position = number, start, end + 1
-        number += block.count(b"\n", counted)
+        number += block.count(b"\n", counted, block.rfind(b"\n") + 1)  # a huge line is not gone through
         overlap = b"" if block.endswith(b"\n") else block[-_OVERLAP_BYTES:]
 
 

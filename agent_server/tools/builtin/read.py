@@ -48,7 +48,7 @@ class Read(LookingTool[ReadInput]):
             head = file.read(HEAD_BYTES)
             if not is_binary(head):
                 first = max(input.offset, 1)
-                lines = _lines_from(first, line_blocks(file, head), checkpoint)
+                lines = _lines_from(first, line_blocks(file, head, 2 * _MAX_LINE_BYTES), checkpoint)
                 return ToolResult(text=_page(lines, first, input.limit), seen=seen)
             if image := load_image(place.label, file):
                 return ToolResult(text=f"{place.label} is an image.", media=(image,), seen=seen)
@@ -59,6 +59,8 @@ def _lines_from(first: int, blocks: Iterable[bytes], checkpoint: Checkpoint) -> 
     passed, in_long_line = 0, False
     for block in blocks:
         checkpoint()
+        if in_long_line and b"\n" not in block:
+            continue
         endings = block.count(b"\n")
         if passed + endings >= first - 1:
             lines = block.removesuffix(b"\n").split(b"\n")

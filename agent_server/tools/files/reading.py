@@ -15,12 +15,11 @@ from agent_server.tools.tool import ToolError
 MB = 1024 * 1024
 MAX_EDITABLE_BYTES = 16 * MB
 HEAD_BYTES = 8192
-_CHUNK_BYTES = 256 * 1024
-_SHORT_BYTES = 64 * 1024
+_CHUNK_BYTES = 64 * 1024
+_MAX_LINE_BYTES = 4 * MB
 _WITHOUT_WAITING = getattr(os, "O_NONBLOCK", 0)
 _PLAIN_READING = os.O_RDONLY | _WITHOUT_WAITING | getattr(os, "O_BINARY", 0)
 _CR = ord("\r")  # found much faster as a number
-_MAX_LINE_BYTES = 4 * MB
 _UTF16_MARKS = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 _MARKS = (codecs.BOM_UTF8, *_UTF16_MARKS)
 
@@ -73,7 +72,7 @@ def short_text(path: str) -> bytes | None:
     """
     descriptor = os.open(path, _PLAIN_READING)
     try:
-        content = os.read(descriptor, _SHORT_BYTES)
+        content = os.read(descriptor, _CHUNK_BYTES)
         if os.read(descriptor, 1):
             return None
     finally:
@@ -86,17 +85,17 @@ def short_text(path: str) -> bytes | None:
     return _with_lf(content)
 
 
-def line_blocks(file: BinaryIO, head: bytes) -> Iterator[bytes]:
+def line_blocks(file: BinaryIO, head: bytes, longest_line: int = _MAX_LINE_BYTES) -> Iterator[bytes]:
     """The text that starts with `head` and goes on in `file`, as UTF-8 with LF endings.
 
-    A block ends with a newline, unless the file ends there or the line is megabytes long.
+    A block ends with a newline, unless the file ends there or the line is over `longest_line` bytes.
     """
     held: list[bytes] = []  # the start of a line
     size = 0
     for chunk in _utf8_chunks(file, head):
         end = chunk.rfind(b"\n") + 1
         size += len(chunk)
-        if not end and size > _MAX_LINE_BYTES:
+        if not end and size > longest_line:
             end = max(len(chunk) - 1, 0)  # the last byte may be the CR of a CRLF
         if end:
             block = b"".join([*held, memoryview(chunk)[:end]])

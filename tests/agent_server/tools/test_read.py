@@ -1,6 +1,7 @@
 import base64
 import io
 import os
+import random
 import tracemalloc
 
 import pytest
@@ -92,3 +93,18 @@ async def test_a_pipe_hangs_no_tool(agent, put, workspace):
         with pytest.raises(ToolError, match="pipe, socket or device"):
             await agent.call(tool, path="pipe", **input)
     assert await agent.text("grep", pattern="needle") == "a:1:needle"
+
+
+@pytest.mark.parametrize("seed", range(5))
+async def test_long_lines_are_cut_and_numbered_wherever_they_fall(agent, put, seed):
+    chance = random.Random(seed)
+    lines = [
+        letter * chance.choice([0, 3, 8191, 10_000, 10_001, 20_001, 65_535, 200_000])
+        for letter in "abcdefghijkl"
+    ]
+    put("a", "".join(line + chance.choice(["\n", "\r\n"]) for line in lines))
+    for number, line in enumerate(lines, 1):
+        page = await agent.text("read", path="a", offset=number, limit=1)
+        cut = " [rest of this long line left out]" * (len(line) > 10_000)
+        assert page.split("\n")[0] == f"{number}\t{line[:10_000]}{cut}"
+        assert ("There is more" in page) == (number < len(lines))
