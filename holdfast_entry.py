@@ -6,12 +6,13 @@ whose name is its own, makes sure that `PYTHONPATH=.` cannot put a workspace's p
 
 import os
 import sys
-from pathlib import Path
 
 
 def _ignore_pythonpath() -> None:
     listed = os.environ.get("PYTHONPATH")
     if listed:
+        from pathlib import Path  # not sooner: the host has yet to start its server
+
         foreign = {Path(entry).resolve() for entry in listed.split(os.pathsep)}
         foreign.discard(Path(__file__).resolve().parent)
         sys.path[:] = [entry for entry in sys.path if Path(entry).resolve() not in foreign]

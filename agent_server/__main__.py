@@ -1,16 +1,10 @@
-"""`agent-server`: the wiring."""
+"""`agent-server`. Start reading at wiring.py."""
 
-import asyncio
 import os
-import signal
 import sys
-from typing import IO
 
 from protocol.jsonrpc.stdio import take_stdio
-from protocol.memory import allocate_sparingly
-
-MAX_MESSAGE_BYTES = 64 << 20
-GRACE_FOR_ANSWERS_S = 2
+from protocol.memory import allocate_sparingly, loading
 
 
 def main() -> int:
@@ -24,51 +18,13 @@ def main() -> int:
         convert(source, sink)
         return 0
     allocate_sparingly()
-    asyncio.new_event_loop().run_until_complete(_serve(source, sink))
+    with loading():
+        import asyncio
+
+        from agent_server.wiring import serve
+    asyncio.new_event_loop().run_until_complete(serve(source, sink))
     # Everything is saved and ended. A thread still blocked on a pipe or a dead disk must not hold us.
     os._exit(0)
-
-
-async def _serve(source: IO[bytes], sink: IO[bytes]) -> None:
-    from agent_server.llm.models import Models
-    from agent_server.logs import set_up_logging
-    from agent_server.paths import Paths
-    from agent_server.rpc import mcp, review, rule, server, session, setup, turn, writing
-    from agent_server.rpc.router import Router
-    from agent_server.sessions.registry import Sessions
-    from agent_server.sessions.services import Services
-    from agent_server.store.database import Database
-    from agent_server.tools.children import Children
-    from protocol.jsonrpc.lines import LineChannel
-    from protocol.jsonrpc.peer import Peer
-
-    paths = Paths.find(os.environ)
-    set_up_logging(paths)
-    channel = LineChannel(source, sink, MAX_MESSAGE_BYTES)
-    peer = Peer(channel)
-    services = Services(
-        paths, os.environ, Database(paths.database), Models(paths, os.environ), Children(), peer
-    )
-    sessions = Sessions(services)
-    router = Router(peer)
-    server.register(router, services)
-    setup.register(router, services)
-    session.register(router, sessions)
-    turn.register(router, sessions)
-    review.register(router, sessions)
-    writing.register(router, services, sessions)
-    rule.register(router, services.database)
-    mcp.register(router, services, sessions)
-
-    loop = asyncio.get_running_loop()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: loop.call_soon_threadsafe(channel.end_input))
-    await peer.serve(GRACE_FOR_ANSWERS_S)
-    await sessions.close()
-    await services.children.aclose()
-    await services.models.aclose()
-    await services.database.close()
-    await channel.close()
 
 
 if __name__ == "__main__":

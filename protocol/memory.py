@@ -1,14 +1,28 @@
-"""Keeps glibc from holding on to memory that a process has finished with."""
+"""How Holdfast's processes take memory and give it back."""
 
+import gc
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 _M_MMAP_THRESHOLD = -3
 _M_ARENA_MAX = -8
 _LARGE_BYTES = 128 << 10
 
 
+@contextmanager
+def loading() -> Iterator[None]:
+    """For a process's first imports. What they make stays, so the collector need never look at it."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def allocate_sparingly() -> None:
-    """By default each thread has a heap of its own, and large blocks join it once one has been freed."""
+    """glibc would give each thread a heap, and let large blocks join it once one has been freed."""
     _call_glibc("mallopt", _M_ARENA_MAX, 1)
     _call_glibc("mallopt", _M_MMAP_THRESHOLD, _LARGE_BYTES)
 

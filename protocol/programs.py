@@ -1,12 +1,13 @@
 """How one of Holdfast's processes starts another, from source and from an installer."""
 
 import sys
-from pathlib import Path
 from typing import Literal
 
 
 def own_command(role: Literal["agent-server", "local-model", "web-page"]) -> list[str]:
     if not getattr(sys, "frozen", False):
         return [sys.executable, "-P", "-m", "holdfast_entry", role]  # -P: not the working directory's code
+    from pathlib import Path
+
     server = Path(sys.executable).with_name("agent-server.exe" if sys.platform == "win32" else "agent-server")
     return [str(server)] if role == "agent-server" else [str(server), role]

@@ -5,7 +5,7 @@ import time
 import uuid
 from collections.abc import AsyncGenerator, Mapping
 from contextlib import AsyncExitStack, aclosing
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from agent_server.config.providers import ENDPOINTS
 from agent_server.conversation import now_ms
@@ -20,7 +20,6 @@ from agent_server.llm.model import AttemptReport, Supervisor
 from agent_server.llm.net.transport import Transport
 from agent_server.llm.prelude import LineCounter, Prelude
 from agent_server.llm.reading import LARGEST_WHOLE_BODY, ReplyReader
-from agent_server.llm.transcript import Transcripts
 from agent_server.llm.wire.codecs import codec_for
 from protocol.errors import ErrorKind
 
@@ -30,14 +29,12 @@ _IDLE_GROWTH_MS = 30_000
 _MOST_BYTES_PER_TOKEN = 1000  # of a stream, framing included
 
 
-@dataclass(frozen=True)
-class Shared:
+class Shared(NamedTuple):
     """What all of a process's models have in common."""
 
     installation: Installation
     transport: Transport
     admission: Admission
-    transcripts: Transcripts
     local: LocalModels
     ask_host: AskHost | None
     effortless: set[tuple[str, str, str]]  # endpoints that have rejected an effort beside tools

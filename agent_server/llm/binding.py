@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -40,7 +41,7 @@ class Binding:
     def ref(self) -> str:
         return f"{self.provider.id}/{self.model}"
 
-    @property
+    @cached_property
     def origin(self) -> Origin:
         provider = self.provider
         aliased = provider.preset.family if provider.preset and provider.is_vendors_own else None

@@ -1,16 +1,16 @@
 """Builds a request's body: the fields anew, the history from its kept bytes."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from agent_server.llm.binding import Binding
 from agent_server.llm.catalog.traits import Json
+from agent_server.llm.encoded import estimate_tokens
 from agent_server.llm.history import GO_ON, Target
 from agent_server.llm.model import Request
 from agent_server.llm.options import filled, merged, without
 from agent_server.llm.schemas import in_dialect
-from agent_server.llm.transcript import Encoded, Transcripts, estimate_tokens
 from agent_server.llm.wire.codec import Preamble
 from agent_server.llm.wire.jsontext import dump
 
@@ -27,19 +27,21 @@ class Body:
     local_estimate: int
 
 
-def estimate_input(binding: Binding, request: Request, transcripts: Transcripts) -> int:
+def estimate_input(binding: Binding, request: Request) -> int:
     target = binding.target(request.repairs)
-    return _estimate(request, transcripts.encode(request.messages, target), target)
+    request.history.follow(request.messages, target)
+    return _estimate(request, target)
 
 
-def build(binding: Binding, request: Request, transcripts: Transcripts, *, stream: bool) -> Body:
+def build(binding: Binding, request: Request, *, stream: bool) -> Body:
     target = binding.target(request.repairs)
     codec, traits = target.codec, binding.traits
-    history = transcripts.encode(request.messages, target)
+    history = request.history
+    history.follow(request.messages, target)
 
     limit = binding.output_limit
     if window := binding.context_window(request.repairs):
-        room = window - _estimate(request, history, target) - _WINDOW_MARGIN
+        room = window - _estimate(request, target) - _WINDOW_MARGIN
         limit = min(limit, room) if room > 0 else limit
     limit_field = traits.limit_field
     if binding.ref in request.repairs.other_limit_field and binding.provider.api == "openai-chat-completions":
@@ -67,17 +69,20 @@ def build(binding: Binding, request: Request, transcripts: Transcripts, *, strea
     )
     fields, headers = codec.settle(without(fields, omitted), traits)
 
-    items = [item for encoded in history for item in encoded.items]
-    if not history or history[-1].last_role in ("", "assistant"):
+    items = history.items.copy()
+    if history.last.last_role in ("", "assistant"):
         items += map(dump, codec.encode(GO_ON, traits))
     if preamble.cache_markers and codec.mark:
         # A compaction's prompt is never sent again, so caching it would be paid for and not used.
-        unmarked = len(history[-1].items) if request.purpose == "compaction" and history else 0
+        before_last = history.encoded[-2].items_so_far if len(history.encoded) > 1 else 0
+        unmarked = len(history.items) - before_last if request.purpose == "compaction" else 0
         _mark_last(items, len(items) - unmarked, _MOST_CACHE_MARKERS - head.markers, codec.mark)
-    start = dump(fields | {codec.history_field: []}).removesuffix(b"]}")
-    content = b"".join((start, b",".join([*map(dump, head.messages), *items]), b"]}"))
+    items[:0] = map(dump, head.messages)
+    items[0] = dump(fields | {codec.history_field: []}).removesuffix(b"]}") + items[0]
+    items[-1] += b"]}"
+    content = b",".join(items)  # the one copy that is made of the history
     sent_limit = fields.get(limit_field)
-    local_estimate = _preamble_tokens(request, target) + (history[-1].tokens_so_far if history else 0)
+    local_estimate = _preamble_tokens(request, target) + history.last.tokens_so_far
     return Body(content, headers, sent_limit if isinstance(sent_limit, int) else None, local_estimate)
 
 
@@ -116,10 +121,10 @@ def _mark_last(items: list[bytes], end: int, markers: int, mark: Callable[[Json]
             markers -= 1
 
 
-def _estimate(request: Request, history: Sequence[Encoded], target: Target) -> int:
+def _estimate(request: Request, target: Target) -> int:
     """The last usage that the service reported, and a local estimate of what came after it."""
-    total = history[-1].tokens_so_far if history else 0
-    for message, encoded in zip(reversed(request.messages), reversed(history), strict=True):
+    total = request.history.last.tokens_so_far
+    for message, encoded in zip(reversed(request.messages), reversed(request.history.encoded), strict=True):
         if message.role != "assistant":
             continue
         if message.position < request.usage_valid_from or not target.made(message):

@@ -68,7 +68,7 @@ class BoundModel:
             raise self._lacks("follow an output schema", "structured_output = true")
 
     def estimate_input(self, request: Request) -> int:
-        return body.estimate_input(self._binding, request, self._shared.transcripts)
+        return body.estimate_input(self._binding, request)
 
     def recovery_retrier(self, waiter: Waiter) -> Retrier:
         return Retrier(self._binding.retry_policy, waiter, needs_network=not self._binding.is_on_this_machine)
@@ -149,7 +149,7 @@ class BoundModel:
         binding = self._binding
         if request.tools and binding.endpoint in self._shared.effortless:
             binding = binding.without_default_effort()
-        return body.build(binding, request, self._shared.transcripts, stream=stream)
+        return body.build(binding, request, stream=stream)
 
     async def _headers(
         self, ids: dict[str, str], setbacks: Setbacks, supervisor: Supervisor

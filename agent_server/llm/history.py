@@ -5,7 +5,7 @@ A message's entries depend only on the message and on what came before it. That 
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from agent_server.conversation import (
     Media,
@@ -40,8 +40,7 @@ _NO_RESULT = ToolResult(
 )
 
 
-@dataclass(frozen=True)
-class Target:
+class Target(NamedTuple):
     origin: Origin
     traits: Traits
     codec: Codec

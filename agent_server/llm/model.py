@@ -2,9 +2,10 @@
 
 from collections.abc import AsyncGenerator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 from agent_server.conversation import Media, Message, Origin, Repairs, ToolDefinition
+from agent_server.llm.encoded import EncodedHistory
 from agent_server.llm.events import Block, Event, Finish
 from agent_server.llm.retry import Retrier, Waiter
 from protocol.errors import ErrorKind
@@ -14,7 +15,7 @@ from protocol.state import ToolInputProgress, Usage
 
 @dataclass(frozen=True)
 class Request:
-    """`messages` holds no note and nothing discarded, and is the same objects from step to step."""
+    """`messages` holds no note and nothing discarded. It and `history` go on from step to step."""
 
     system: tuple[str, ...]  # identity, stable, per conversation
     tools: tuple[ToolDefinition, ...]
@@ -30,10 +31,10 @@ class Request:
     first_turn: bool = True
     may_retry: bool = True
     subagent: bool = False
+    history: EncodedHistory = field(default_factory=EncodedHistory, compare=False, repr=False)
 
 
-@dataclass(frozen=True)
-class Response:
+class Response(NamedTuple):
     blocks: tuple[Block, ...]
     finish: Finish
 

@@ -18,7 +18,6 @@ from agent_server.llm.local.models import LocalModels
 from agent_server.llm.model import Model
 from agent_server.llm.net.routing import proxy_for
 from agent_server.llm.net.transport import Transport, certificates_in
-from agent_server.llm.transcript import Transcripts
 from agent_server.paths import Paths
 from protocol.messages import Diagnosis, ListModels, ModelList
 from protocol.setup import Offer, Route
@@ -33,7 +32,6 @@ class Models:
         self._catalog = Catalog(paths.data_dir)
         self._transport = Transport(environ)
         self._admission = Admission()
-        self._transcripts = Transcripts()
         self._effortless: set[tuple[str, str, str]] = set()
         self.local = LocalModels(self._transport, environ)
 
@@ -80,7 +78,6 @@ class Models:
             installation,
             self._transport,
             self._admission,
-            self._transcripts,
             self.local,
             self.ask_host,
             self._effortless,

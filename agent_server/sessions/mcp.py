@@ -1,8 +1,8 @@
 """A workspace's MCP servers: for a turn, and for the settings."""
 
 import asyncio
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from agent_server.config import Config
 from agent_server.sessions.services import Services
@@ -21,8 +21,7 @@ from protocol.errors import Code, RpcError
 MOST_TOOLS = 118  # OpenAI takes 128, and ten are built in
 
 
-@dataclass(frozen=True)
-class Servers:
+class Servers(NamedTuple):
     declared: list[Declared]
     file: mcp.WorkspaceFile | None
     pool: ServerPool

@@ -5,7 +5,7 @@ import uuid
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import Field
 
@@ -54,8 +54,7 @@ class Parent:
     mcp_tools: Sequence[BaseTool] = ()
 
 
-@dataclass(frozen=True)
-class Assignment:
+class Assignment(NamedTuple):
     conversation_id: str
     prepared: Prepared
     parent: Parent

@@ -4,7 +4,7 @@ A `concern` is a sentence about a guarded path (see `workspace.py`). No rule and
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from agent_server.conversation import Effects, Rule
 from protocol.state import Mode
@@ -13,8 +13,7 @@ _ANY = "*"
 _EDIT_RULES = (Rule(tool="edit", pattern=_ANY), Rule(tool="write", pattern=_ANY))
 
 
-@dataclass(frozen=True)
-class Approval:
+class Approval(NamedTuple):
     """A question for the user. `rules` are what "always" would save, and `rule_text` says so in words."""
 
     reason: str
@@ -24,8 +23,7 @@ class Approval:
     rule_text: str | None = None
 
 
-@dataclass(frozen=True)
-class Permissions:
+class Permissions(NamedTuple):
     mode: Mode
     rules: Sequence[Rule]
 

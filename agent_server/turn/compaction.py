@@ -4,6 +4,7 @@ import sys
 from dataclasses import replace
 
 from agent_server.conversation import Compaction, Message
+from agent_server.llm.encoded import EncodedHistory
 from agent_server.llm.failure import ModelFailure
 from agent_server.llm.model import Request
 from agent_server.tools.builtin.todo import checklist
@@ -118,7 +119,7 @@ class Compactor:
 
     def _size_of(self, request: Request, messages: list[Message]) -> int:
         return self._scope.model.estimate_input(
-            replace(request, messages=messages, usage_valid_from=sys.maxsize)
+            replace(request, messages=messages, usage_valid_from=sys.maxsize, history=EncodedHistory())
         )
 
     def _size(self, message: Message) -> int:

@@ -1,7 +1,7 @@
 """Where to cut a conversation that has grown too long. No I/O: sizes, in tokens, come from the caller."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from agent_server.conversation import Media, Message, Part, Text, ToolCall, ToolResult
 
@@ -15,8 +15,7 @@ _FIRST_PROMPT_SHARE = 0.1
 _LONGEST_RECENT = 40_000
 
 
-@dataclass(frozen=True)
-class Plan:
+class Plan(NamedTuple):
     old: list[Message]
     keeps_from: int
     keeps_prompts: tuple[int, ...]

@@ -6,6 +6,7 @@ Between compactions the list only grows, and holds the same objects, so a step e
 from collections.abc import Iterable
 
 from agent_server.conversation import Compaction, Message, Part, Text, ToolCall, ToolResult
+from agent_server.llm.encoded import EncodedHistory
 
 _WORTH_CLEARING = 200
 _CLEARED = "[This output was cleared to save room. Repeat the call only if that is safe and you need it.]"
@@ -15,6 +16,7 @@ _SUMMARY_HEADING = "The earlier part of this conversation was replaced by this s
 class Context:
     def __init__(self, history: list[Message]) -> None:
         self._history = history
+        self.encoded = EncodedHistory()
         self.start_over()
 
     def start_over(self) -> None:

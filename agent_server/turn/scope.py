@@ -84,6 +84,7 @@ class Scope:
             replaces=self.replaces,
             first_turn=self.transcript.messages[0].turn_id == self.record.id and not self.is_subagent,
             subagent=self.is_subagent,
+            history=self.context.encoded,
         )
 
     def surroundings(self) -> Surroundings:

@@ -10,14 +10,12 @@ import queue
 import tempfile
 import threading
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import IO
+from typing import IO, NamedTuple
 
 _PIECE = 1 << 20
 
 
-@dataclass(frozen=True)
-class Refused:
+class Refused(NamedTuple):
     """Stands for a line that was skipped."""
 
     why: str

@@ -4,16 +4,14 @@ import html
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from datetime import UTC
 from email.utils import parsedate_to_datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 _SUCCESS_CODES = ("", "0", "200", "ok", "success", "none")
 
 
-@dataclass(frozen=True)
-class Report:
+class Report(NamedTuple):
     message: str
     codes: tuple[str, ...] = ()  # the most specific first
 

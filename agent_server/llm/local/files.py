@@ -2,8 +2,8 @@
 
 import os
 import re
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from agent_server.config import Config, ConfigError
@@ -14,8 +14,7 @@ _PAGE = re.compile(r"(?i)https://(?:huggingface|hf)\.co/([^/]+/[^/]+)/(?:blob|re
 _HUB_PATH = re.compile(r"(?i)(\w[\w.+-]*/){2,}\w[\w.+-]*\.gguf", re.ASCII)
 
 
-@dataclass(frozen=True)
-class ModelFile:
+class ModelFile(NamedTuple):
     path: Path
     hub_path: str | None = None  # OWNER/REPO/FILE
 

@@ -7,8 +7,8 @@ import shutil
 import time
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import urljoin
 
 from filelock import FileLock, Timeout
@@ -34,8 +34,7 @@ _REFUSALS = {
 }
 
 
-@dataclass(frozen=True)
-class Remote:
+class Remote(NamedTuple):
     size: int
     sha256: str | None
     part: Path  # named after the content, so that two versions of a file are never joined

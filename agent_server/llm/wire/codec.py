@@ -1,8 +1,7 @@
 """What a codec is given, and what it offers."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from agent_server.conversation import Media, ProviderBlock, Reasoning, Text, ToolCall, ToolDefinition
 from agent_server.llm.catalog.traits import Json, Traits
@@ -11,36 +10,31 @@ from agent_server.llm.wire.decoder import Decoder
 CACHE_MARKER = {"cache_control": {"type": "ephemeral"}}
 
 
-@dataclass(frozen=True)
-class UserEntry:
+class UserEntry(NamedTuple):
     parts: Sequence[str | Media]
     role: Literal["user"] = "user"
 
 
-@dataclass(frozen=True)
-class SystemEntry:
+class SystemEntry(NamedTuple):
     text: str
     role: Literal["system"] = "system"
 
 
-@dataclass(frozen=True)
-class AssistantEntry:
+class AssistantEntry(NamedTuple):
     """A part has its `wire` only if this model may get it back. A call's arguments are a JSON object."""
 
     parts: Sequence[Text | Reasoning | ToolCall | ProviderBlock]
     role: Literal["assistant"] = "assistant"
 
 
-@dataclass(frozen=True)
-class Result:
+class Result(NamedTuple):
     call_id: str
     text: str
     is_error: bool
     media: Sequence[Media]
 
 
-@dataclass(frozen=True)
-class ResultsEntry:
+class ResultsEntry(NamedTuple):
     results: Sequence[Result]
     role: Literal["tool"] = "tool"
 
@@ -49,8 +43,7 @@ class ResultsEntry:
 Entry = UserEntry | SystemEntry | AssistantEntry | ResultsEntry
 
 
-@dataclass(frozen=True)
-class Preamble:
+class Preamble(NamedTuple):
     """A request, less its history and options."""
 
     system: Sequence[str]
@@ -61,8 +54,7 @@ class Preamble:
     cache_markers: bool
 
 
-@dataclass(frozen=True)
-class Head:
+class Head(NamedTuple):
     fields: Json
     messages: Sequence[Json] = ()  # those that go before the history
     markers: int = 0  # cache markers used
@@ -72,8 +64,7 @@ def _unchanged(fields: Json, traits: Traits) -> tuple[Json, dict[str, str]]:
     return fields, {}
 
 
-@dataclass(frozen=True)
-class Codec:
+class Codec(NamedTuple):
     history_field: str
     media: Sequence[str]
     head: Callable[[Preamble, Traits], Head]

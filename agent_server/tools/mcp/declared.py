@@ -1,7 +1,7 @@
 """Which servers a workspace has: the user's own, those of its trusted file, and the host's."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from agent_server.config.settings import McpServer
 from agent_server.redaction import redact
@@ -12,8 +12,7 @@ from protocol.base import well_formed
 from protocol.mcp import HostServer, ServerSource, WorkspaceFile
 
 
-@dataclass(frozen=True)
-class Declared:
+class Declared(NamedTuple):
     """It has no `launch` if it is disabled or untrusted, or has a `problem`."""
 
     name: str

@@ -6,6 +6,7 @@ import shlex
 import sys
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from agent_server.config import Config
 from agent_server.config.addresses import web_address
@@ -37,8 +38,7 @@ class Endpoint:
     route: Route
 
 
-@dataclass(frozen=True)
-class Launch:
+class Launch(NamedTuple):
     """Equal launches share one running server."""
 
     name: str

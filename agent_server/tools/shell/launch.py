@@ -7,9 +7,9 @@ server has taken charge of the process, and no limit or quoting rule for argumen
 import os
 import sys
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 _BASH_SCRIPT = "IFS= LC_ALL=C read -r -d '' __command || exit; exec </dev/null; eval -- \"$__command\""
 _POWERSHELL_SCRIPT = (
@@ -21,8 +21,7 @@ _POWERSHELL_SCRIPT = (
 )
 
 
-@dataclass(frozen=True)
-class Shell:
+class Shell(NamedTuple):
     name: str
     argv: tuple[str, ...]
     is_bash: bool = True

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from tree_sitter import Language, Node
@@ -35,8 +35,7 @@ class DoubtError(Exception):
     """What the line would do cannot be told from its text."""
 
 
-@dataclass(frozen=True)
-class Word:
+class Word(NamedTuple):
     text: str  # without its quotes
     glob: str | None = None  # if bash will expand it
 

@@ -1,6 +1,7 @@
 """Whatever happened in a conversation, every request built from it is acceptable, and only appends."""
 
 import json
+from dataclasses import replace
 from functools import cache
 
 import pytest
@@ -12,7 +13,7 @@ from agent_server.conversation import Reasoning, ToolCall, ToolResult
 from agent_server.llm.binding import describe
 from agent_server.llm.body import build
 from agent_server.llm.catalog.index import Catalog
-from agent_server.llm.transcript import Transcripts
+from agent_server.llm.encoded import EncodedHistory
 from agent_server.llm.wire.codecs import codec_for
 from agent_server.paths import Paths
 from tests.support.model_bench import (
@@ -99,7 +100,7 @@ def bind(home):
 @settings(max_examples=300, suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow])
 @given(st.sampled_from(MODELS), st.lists(happenings, min_size=3, max_size=10))
 def test_every_request_is_acceptable_and_extends_the_last(bind, first, script):
-    binding, kept, history, earlier = bind(first), Transcripts(), [message("user", "Start")], None
+    binding, kept, history, earlier = bind(first), EncodedHistory(), [message("user", "Start")], None
     for serial, (what, *details) in enumerate([*script, ("step", [], "done", [None])]):
         if what == "switch":
             binding, earlier = bind(details[0]), None
@@ -107,7 +108,7 @@ def test_every_request_is_acceptable_and_extends_the_last(bind, first, script):
             history.append(message(what, details[0], *(details[1] if what == "user" else ())))
         else:
             api, asking = binding.provider.api, request(*history, system=("a", "b", "c"))
-            content = build(binding, asking, kept, stream=True).content
+            content = build(binding, replace(asking, history=kept), stream=True).content
             body = json.loads(content)
             check_request(api, body)
             if earlier:
@@ -115,7 +116,7 @@ def test_every_request_is_acceptable_and_extends_the_last(bind, first, script):
             earlier = body
             history.append(answer(binding, Reply(*details[0]), *details[1:], serial))
     check_types(api, body)
-    assert build(binding, asking, Transcripts(), stream=True).content == content
+    assert build(binding, asking, stream=True).content == content
 
 
 @pytest.mark.parametrize("api", [ANTHROPIC, CHAT, RESPONSES])

@@ -1,12 +1,11 @@
 """What is sent of a stored conversation."""
 
-import gc
 import json
 
 import pytest
 
 from agent_server.conversation import ProviderBlock, Reasoning, Repairs, Text
-from agent_server.llm import transcript
+from agent_server.llm import encoded
 from tests.support.model_bench import (
     ANTHROPIC,
     CHAT,
@@ -191,28 +190,24 @@ async def test_cache_markers(bench):
 
 async def test_a_step_encodes_only_what_is_new_even_with_a_newly_bound_model(bench, api, monkeypatch):
     history = [user("Hi"), *(message("assistant", call(f"c{n}")) for n in range(50))]
-    await bench.sent(bench.bind(api), *history)
-    encoded, repaired = [], transcript.repaired
-    monkeypatch.setattr(
-        transcript, "repaired", lambda one, *rest: encoded.append(one) or repaired(one, *rest)
-    )
+    kept = encoded.EncodedHistory()
+    await bench.sent(bench.bind(api), *history, history=kept)
+    seen, repaired = [], encoded.repaired
+    monkeypatch.setattr(encoded, "repaired", lambda one, *rest: seen.append(one) or repaired(one, *rest))
     history.append(user("More"))
     model = bench.bind(api)
-    model.estimate_input(request(*history))
-    await bench.sent(model, *history)
-    assert encoded == history[-1:]
-    await bench.sent(model, *history, repairs=Repairs(drop_media_before=1))
-    assert len(encoded) == 1 + len(history)
+    model.estimate_input(request(*history, history=kept))
+    await bench.sent(model, *history, history=kept)
+    assert seen == history[-1:]
+    await bench.sent(model, *history, repairs=Repairs(drop_media_before=1), history=kept)
+    assert len(seen) == 1 + len(history)
 
 
-def test_encoded_forms_go_with_their_messages(bench):
-    kept, history = transcript.Transcripts(), [user("a"), user("b")]
-    for name in ("one", "two"):
-        kept.encode(history, bench.bind(name=name)._binding.target(Repairs()))
-    assert len(kept) == 2
-    history.pop(0)
-    gc.collect()
-    assert len(kept) == 1
+async def test_a_history_that_was_cut_or_changed_is_sent_as_if_new(bench, api):
+    model, kept = bench.bind(api), encoded.EncodedHistory()
+    steps = [user("Hi"), *(message("assistant", call("same")) for _ in range(4))]
+    for messages in (steps, steps[:2], [*steps[:3], user("Other"), steps[4]], steps[2:], steps):
+        assert await bench.sent(model, *messages, history=kept) == await bench.sent(model, *messages)
 
 
 def test_another_account_at_one_service_is_another_family(bench):

@@ -335,7 +335,7 @@ async def test_a_completed_response_that_filled_its_limit_was_cut(bench):
     assert (await bench.run(model, Reply("a", output_tokens=19)))[-1].reason == "stop"
 
 
-async def test_long_input_shows_as_progress_while_it_is_held(bench):
+async def test_long_input_shows_as_progress_while_it_is_held(bench, chunks_arrive_singly):
     arguments = json.dumps({"content": "a\nb\\n\nc"})
     await bench.run(bench.bind(), sse(fragment("", "write", id="c"), *map(fragment, arguments), "[DONE]"))
     assert bench.turn.progress == [("write", 1), ("write", 2)]

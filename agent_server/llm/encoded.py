@@ -1,0 +1,111 @@
+"""Keeps each message's encoded form, so that a step repairs and encodes only what is new."""
+
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
+from typing import NamedTuple
+
+from agent_server.conversation import Media, Message, Reasoning, Text, ToolCall
+from agent_server.llm.history import Target, repaired
+from agent_server.llm.wire.codec import (
+    AssistantEntry,
+    Entry,
+    ResultsEntry,
+    SystemEntry,
+    UserEntry,
+    media_kind,
+)
+from agent_server.llm.wire.jsontext import dump
+
+_BYTES_PER_TOKEN = 4
+_TOKENS_PER_ENTRY = 4
+_TOKENS_PER_IMAGE = 1600
+
+
+class Encoded(NamedTuple):
+    """What is known of one message."""
+
+    items_so_far: int
+    tokens_so_far: int  # estimated, for the history up to and including this message
+    result_tokens: int  # the part that its own reported usage does not cover
+    call_ids: tuple[str, ...]
+    last_role: str
+
+
+class EncodedHistory:
+    """Follows a list of messages. Whoever keeps the messages keeps this beside them."""
+
+    def __init__(self) -> None:
+        self.items: list[bytes] = []
+        self.encoded: list[Encoded] = []
+        self._messages: list[Message] = []
+        self._call_ids: set[str] = set()
+        self._target: Target | None = None
+
+    @property
+    def last(self) -> Encoded:
+        return self.encoded[-1] if self.encoded else Encoded(0, 0, 0, (), "")
+
+    def follow(self, messages: Sequence[Message], target: Target) -> None:
+        if target != self._target:
+            self._keep_first(0)
+            self._target = target
+        elif list(messages[: len(self._messages)]) != self._messages:  # quick, as they are the same objects
+            pairs = zip(messages, self._messages, strict=False)
+            self._keep_first(sum(1 for _ in takewhile(lambda pair: pair[0] is pair[1], pairs)))
+        try:
+            for message in messages[len(self._messages) :]:
+                self._add(message, target)
+        except BaseException:
+            self._keep_first(len(self._messages))  # gives back the ids that the message had taken
+            raise
+
+    def _keep_first(self, count: int) -> None:
+        del self._messages[count:], self.encoded[count:], self.items[self.last.items_so_far :]
+        self._call_ids = {call_id for each in self.encoded for call_id in each.call_ids}
+
+    def _add(self, message: Message, target: Target) -> None:
+        entries, last_role = repaired(message, target, self.last.last_role, self._call_ids)
+        results = [result for entry in entries if isinstance(entry, ResultsEntry) for result in entry.results]
+        tokens = [(entry.role, _tokens_of(entry)) for entry in entries]
+        self.items += [dump(item) for entry in entries for item in target.codec.encode(entry, target.traits)]
+        self.encoded.append(
+            Encoded(
+                items_so_far=len(self.items),
+                tokens_so_far=self.last.tokens_so_far + sum(count for _, count in tokens),
+                result_tokens=sum(count for role, count in tokens if role != "assistant"),
+                call_ids=tuple(result.call_id for result in results),
+                last_role=last_role,
+            )
+        )
+        self._messages.append(message)
+
+
+def estimate_tokens(contents: Iterable[str | Media]) -> int:
+    return sum(
+        _media_tokens(one)
+        if isinstance(one, Media)
+        else len(one.encode(errors="replace")) // _BYTES_PER_TOKEN
+        for one in contents
+    )
+
+
+def _media_tokens(media: Media) -> int:
+    """An image costs by its pixels, which are scaled on entry; a page of a PDF is about 50 KB."""
+    pages = 1 if media_kind(media) == "image" else min(1 + len(media.data) // 70_000, 30)
+    return pages * _TOKENS_PER_IMAGE
+
+
+def _tokens_of(entry: Entry) -> int:
+    contents: list[str | Media]
+    match entry:
+        case SystemEntry():
+            contents = [entry.text]
+        case UserEntry():
+            contents = list(entry.parts)
+        case ResultsEntry():
+            contents = [result.text for result in entry.results]
+            contents += [media for result in entry.results for media in result.media]
+        case AssistantEntry():
+            contents = [part.text for part in entry.parts if isinstance(part, Text | Reasoning)]
+            contents += [part.name + part.arguments for part in entry.parts if isinstance(part, ToolCall)]
+    return _TOKENS_PER_ENTRY + estimate_tokens(contents)

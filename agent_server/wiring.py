@@ -1,0 +1,51 @@
+"""Puts the server together, and takes it apart when its host has gone."""
+
+import asyncio
+import os
+import signal
+from typing import IO
+
+from agent_server.llm.models import Models
+from agent_server.logs import set_up_logging
+from agent_server.paths import Paths
+from agent_server.rpc import mcp, review, rule, server, session, setup, turn, writing
+from agent_server.rpc.router import Router
+from agent_server.sessions.registry import Sessions
+from agent_server.sessions.services import Services
+from agent_server.store.database import Database
+from agent_server.tools.children import Children
+from protocol.jsonrpc.lines import LineChannel
+from protocol.jsonrpc.peer import Peer
+
+MAX_MESSAGE_BYTES = 64 << 20
+GRACE_FOR_ANSWERS_S = 2
+
+
+async def serve(source: IO[bytes], sink: IO[bytes]) -> None:
+    paths = Paths.find(os.environ)
+    set_up_logging(paths)
+    channel = LineChannel(source, sink, MAX_MESSAGE_BYTES)
+    peer = Peer(channel)
+    services = Services(
+        paths, os.environ, Database(paths.database), Models(paths, os.environ), Children(), peer
+    )
+    sessions = Sessions(services)
+    router = Router(peer)
+    server.register(router, services)
+    setup.register(router, services)
+    session.register(router, sessions)
+    turn.register(router, sessions)
+    review.register(router, sessions)
+    writing.register(router, services, sessions)
+    rule.register(router, services.database)
+    mcp.register(router, services, sessions)
+
+    loop = asyncio.get_running_loop()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: loop.call_soon_threadsafe(channel.end_input))
+    await peer.serve(GRACE_FOR_ANSWERS_S)
+    await sessions.close()
+    await services.children.aclose()
+    await services.models.aclose()
+    await services.database.close()
+    await channel.close()
