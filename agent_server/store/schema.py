@@ -95,4 +95,19 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         )""",
         "CREATE TABLE trust (workspace TEXT PRIMARY KEY, fingerprint TEXT NOT NULL)",
     ),
+    (
+        # One index that both filters and orders the list, so that a page reads only its own rows.
+        "DROP INDEX conversations_by_parent",
+        "DROP INDEX conversations_by_update",
+        "CREATE INDEX conversations_in_order ON conversations (parent_id, updated_at, id, archived)",
+        # With no index of their own, a word's first letters cost a pass over every use of every such word.
+        "DROP TRIGGER search_follows_places",
+        "ALTER TABLE search RENAME TO search_before",
+        """CREATE VIRTUAL TABLE search
+            USING fts5 (text, tokenize = 'unicode61 remove_diacritics 2', prefix = '1 2 3 4')""",
+        "INSERT INTO search (rowid, text) SELECT rowid, text FROM search_before",
+        "DROP TABLE search_before",
+        """CREATE TRIGGER search_follows_places AFTER DELETE ON search_places
+            BEGIN DELETE FROM search WHERE rowid = old.id; END""",
+    ),
 )

@@ -26,7 +26,7 @@ def index_text(db: Connection, conversation_id: str, position: int, text: str) -
     is_listed = "SELECT 1 FROM conversations WHERE id = ? AND parent_id IS NULL"
     if text and db.execute(is_listed, (conversation_id,)).fetchone():
         row_id = db.execute("INSERT INTO search_places VALUES (NULL, ?, ?)", place).lastrowid
-        db.execute("INSERT INTO search (rowid, text) VALUES (?, ?)", (row_id, _spaced(text)))
+        db.execute("INSERT INTO search (rowid, text) VALUES (?, ?)", (row_id, spaced(text)))
 
 
 def find(db: Connection, query: str, limit: int) -> dict[str, int]:
@@ -34,7 +34,7 @@ def find(db: Connection, query: str, limit: int) -> dict[str, int]:
     words = [word for word in query.replace("\0", " ").split() if any(map(str.isalnum, word))]
     if not words:
         return {}
-    expression = " ".join('"' + _spaced(word).replace('"', '""') + '"' for word in words) + "*"
+    expression = " ".join('"' + spaced(word).replace('"', '""') + '"' for word in words) + "*"
     found: dict[str, int] = {}
     for row in db.execute(
         """SELECT conversation, position FROM search JOIN search_places ON id = search.rowid
@@ -47,5 +47,5 @@ def find(db: Connection, query: str, limit: int) -> dict[str, int]:
     return found
 
 
-def _spaced(text: str) -> str:
+def spaced(text: str) -> str:
     return _UNSPACED.sub(r" \g<0> ", text)
