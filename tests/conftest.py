@@ -65,9 +65,3 @@ def llama():
     """A real model. Mark its tests `xdist_group("llama")`, so that one server serves them all."""
     with LlamaServer() as server:
         yield server
-
-
-@pytest.fixture
-def chunks_arrive_singly(monkeypatch):
-    """As from a slow model. On loopback they arrive together, and are joined."""
-    monkeypatch.setattr("agent_server.llm.net.gather._MOST_PIECES", 1)

@@ -72,7 +72,7 @@ class LineChannel:
         return await self._incoming.get()
 
     def send(self, line: bytes) -> None:
-        self._outgoing.put(line + b"\n")
+        self._outgoing.put(line)
 
     def end_input(self) -> None:
         """Act as if the other side had closed its pipe."""
@@ -94,5 +94,5 @@ class LineChannel:
         # A broken pipe means that the other side is gone, which the reader reports.
         with contextlib.suppress(OSError), sink:
             while (line := self._outgoing.get()) is not None:
-                sink.write(line)
+                sink.writelines((line, b"\n"))
                 sink.flush()

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from agent_server.conversation import Reasoning, Text, ToolCall
 from agent_server.llm.events import Delta, End, Start
 from agent_server.llm.failure import ModelFailure
+from agent_server.llm.prelude import LineCounter
 from agent_server.llm.wire.openai_chat.reasoning import LeadingTag
 from agent_server.llm.wire.sse import SseReader
 from protocol.state import Usage
@@ -335,10 +336,19 @@ async def test_a_completed_response_that_filled_its_limit_was_cut(bench):
     assert (await bench.run(model, Reply("a", output_tokens=19)))[-1].reason == "stop"
 
 
-async def test_long_input_shows_as_progress_while_it_is_held(bench, chunks_arrive_singly):
+async def test_long_input_shows_as_progress_while_it_is_held(bench):
     arguments = json.dumps({"content": "a\nb\\n\nc"})
     await bench.run(bench.bind(), sse(fragment("", "write", id="c"), *map(fragment, arguments), "[DONE]"))
-    assert bench.turn.progress == [("write", 1), ("write", 2)]
+    assert bench.turn.progress == [("write", 2)]  # it all arrived at once
+
+
+def test_progress_is_told_at_each_line_end_wherever_the_input_is_cut():
+    told = []
+    counter = LineCounter(lambda progress: told.append((progress.tool, progress.lines)))
+    counter.watch([Start(0, "tool_input", "write")])
+    for character in json.dumps({"content": "a\nb\\n\nc"}):
+        counter.watch([Delta(0, "tool_input", character)])
+    assert told == [("write", 1), ("write", 2)]
 
 
 async def test_native_search_is_a_request_of_its_own(bench):

@@ -119,7 +119,8 @@ async def test_after_a_break_a_running_call_gets_a_moment_and_no_more(inside, pr
     assert inside.log.count("ran endless") == 1
 
 
-async def test_the_stream_is_read_ahead_of_the_disk_but_only_so_far(inside, provider, chunks_arrive_singly):
+async def test_the_stream_is_read_ahead_of_the_disk_but_only_so_far(inside, provider, monkeypatch):
+    monkeypatch.setattr("agent_server.llm.net.gather._MOST_PIECES", 1)  # a write for each word
     held = Broken(Reply("w " * 1000), after=1, how="stall")
     provider.script(held)
     await inside.start()
