@@ -3,21 +3,18 @@
 import asyncio
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import replace
-from urllib.parse import urlsplit, urlunsplit
 
 from agent_server.config import Config, ConfigError, load_config
 from agent_server.config.addresses import origin_of
 from agent_server.config.mistakes import did_you_mean
 from agent_server.config.providers import ENDPOINTS, Provider
-from agent_server.config.settings import Gateway
 from agent_server.llm.attempt import Shared
 from agent_server.llm.binding import describe, refuse_what_it_lacks
 from agent_server.llm.catalog.index import Catalog
 from agent_server.llm.failure import ModelFailure
 from agent_server.llm.faults.explain import failure_of
 from agent_server.llm.faults.fault import Fault
-from agent_server.llm.listing import ask_for_models, usable_providers
+from agent_server.llm.listing import ask_for_models, gateway_for_the_list, usable_providers
 from agent_server.llm.local.files import locate
 from agent_server.llm.local.gguf import trained_window
 from agent_server.llm.net.routing import proxy_for, through_gateway
@@ -123,11 +120,8 @@ async def _provider(config: Config, provider: Provider, shared: Shared) -> tuple
     name = f"provider {provider.id}"
     if provider.is_built_in:
         return _built_in(name, config, provider), ()
-    place = provider.origin
-    if rule := _rule_for_the_list(config, provider):
-        gateways = (rule, *config.settings.gateways)
-        config = replace(config, settings=config.settings.model_copy(update={"gateways": gateways}))
-        place = f"The gateway {origin_of(rule.to)}"
+    gateway = gateway_for_the_list(config, provider)
+    place = f"The gateway {origin_of(gateway)}" if gateway else provider.origin
     try:
         models = await ask_for_models(config, provider, shared)
     except Fault as fault:
@@ -136,20 +130,8 @@ async def _provider(config: Config, provider: Provider, shared: Shared) -> tuple
             return _check(
                 name, True, f"{place} answers, but lists no models, so the key is untested. {advice}"
             ), ()
-        via = f"{place} was asked, by a [[gateways]] rule." if rule else ""
+        via = f"{place} was asked, by a [[gateways]] rule." if gateway else ""
         return _check(name, False, failure_of(fault, provider, via).message), ()
     return _check(
         name, True, f"{place} answers, and lists {len(models)} model{'s' * (len(models) != 1)}."
     ), models
-
-
-def _rule_for_the_list(config: Config, provider: Provider) -> Gateway | None:
-    """Where a rule turns the provider's requests to a gateway, that is what must work, and get the key."""
-    endpoint = ENDPOINTS[provider.api]
-    asked = provider.url(endpoint).partition("?")[0]
-    if (routed := through_gateway(asked, config.settings.gateways)) == asked:
-        return None
-    to = urlsplit(routed)
-    if to.path.endswith(endpoint):
-        to = to._replace(path=to.path.removesuffix(endpoint) + "/models")
-    return Gateway.model_construct(source=provider.url("/models"), to=urlunsplit(to))

@@ -3,10 +3,13 @@
 import asyncio
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
+from urllib.parse import urlsplit, urlunsplit
 
 from agent_server.config import Config
-from agent_server.config.providers import Provider
+from agent_server.config.providers import ENDPOINTS, Provider
+from agent_server.config.settings import Gateway
 from agent_server.llm.attempt import Shared
 from agent_server.llm.binding import Binding, describe
 from agent_server.llm.catalog.index import Catalog
@@ -18,6 +21,7 @@ from agent_server.llm.faults.explain import failure_of
 from agent_server.llm.faults.fault import Fault
 from agent_server.llm.faults.report import read_json, read_text
 from agent_server.llm.headers import USER_AGENT, provider_headers, runtime_headers, sendable
+from agent_server.llm.net.routing import through_gateway
 from agent_server.llm.reading import LONGEST_ERROR, refusal_of, whole_body
 from agent_server.llm.wire.decoder import table_at, tables_at, text_at
 from protocol.messages import ListModels, ModelInfo, ModelList
@@ -50,6 +54,17 @@ def usable_providers(config: Config) -> list[Provider]:
     return list({**named, **config.providers}.values())
 
 
+def gateway_for_the_list(config: Config, provider: Provider) -> str | None:
+    """Where a rule turns the provider's requests to a gateway, the key must go nowhere else."""
+    for path in ("/models", ENDPOINTS[provider.api]):
+        asked = provider.url(path).partition("?")[0]
+        if (routed := through_gateway(asked, config.settings.gateways)) != asked:
+            to = urlsplit(routed)
+            beside = to.path.removesuffix(path) + "/models" if to.path.endswith(path) else to.path
+            return urlunsplit(to._replace(path=beside))
+    return None
+
+
 async def ask_for_models(
     config: Config, provider: Provider, shared: Shared, credential: Mapping[str, str] | None = None
 ) -> dict[str, Json]:
@@ -60,9 +75,13 @@ async def ask_for_models(
     elif provider.asks_host and shared.ask_host:
         wait_ms = config.settings.limits.runtime_headers_timeout_ms
         headers |= await runtime_headers(provider, shared.ask_host, None, rejected=False, timeout_ms=wait_ms)
-    if credential and provider.preset and provider.preset.key_check:
-        await _get(provider.url(provider.preset.key_check), headers, config, shared)
     url = provider.url("/models")
+    if gateway := gateway_for_the_list(config, provider):
+        rule = Gateway.model_construct(source=url, to=gateway)
+        gateways = (*config.settings.gateways, rule)
+        config = replace(config, settings=config.settings.model_copy(update={"gateways": gateways}))
+    elif credential and provider.preset and provider.preset.key_check:
+        await _get(provider.url(provider.preset.key_check), headers, config, shared)
     if provider.api == "anthropic-messages":
         url += "&limit=1000" if "?" in url else "?limit=1000"
     text = (await _get(url, headers, config, shared)).decode("utf-8-sig", "replace")

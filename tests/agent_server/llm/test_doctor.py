@@ -5,6 +5,7 @@ import ssl
 import pytest
 import trustme
 
+from protocol.messages import ListModels
 from tests.support.model_bench import error
 from tests.support.provider import ScriptedProvider, Status
 
@@ -78,3 +79,26 @@ async def test_a_gateway_is_tried_in_the_place_of_its_provider(bench, path, aske
     assert f"gateway http://127.0.0.1:{bench.provider.port}" in (await faults_found(bench))["provider p"]
     assert await faults_found(bench) == {}
     assert [one.path for one in bench.provider.requests] == [f"/v1{asked}"] * 2
+
+
+@pytest.mark.parametrize("own_rule", [False, True])
+async def test_a_key_that_is_meant_for_a_gateway_never_goes_to_its_provider(bench, own_rule):
+    vendor = ScriptedProvider()
+    rules = [("/chat/completions", "/gate/chat/completions"), *[("/models", "/list")] * own_rule]
+    config = bench.config(
+        f'[providers.p]\nbase_url = "{vendor.url}"\n'
+        + "".join(
+            f'[[gateways]]\nfrom = "{vendor.url}{a}"\nto = "{bench.provider.url}{b}"\n' for a, b in rules
+        )
+    )
+    bench.provider.script(*[Status(200, {"data": [{"id": "m"}]})] * 2)
+    try:
+        listed = await bench.models.list(config, ListModels(ask_providers=True))
+        offer = await bench.models.try_provider(config, "p", {"authorization": "Bearer key"})
+    finally:
+        vendor.close()
+    assert [model.id for model in listed.models] == [model.id for model in offer.models] == ["p/m"]
+    assert [one.path for one in bench.provider.requests] == [
+        "/v1/list" if own_rule else "/v1/gate/models"
+    ] * 2
+    assert not vendor.requests
