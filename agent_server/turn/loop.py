@@ -19,7 +19,6 @@ from agent_server.turn.recovery import Recovery, return_to_anchor
 from agent_server.turn.scope import Scope
 from agent_server.turn.step import Step
 from agent_server.turn.supervisor import TurnSupervisor
-from agent_server.turn.usage import sum_of_requests
 from protocol.errors import TurnError
 from protocol.state import TurnOutcome
 
@@ -60,7 +59,7 @@ class Turn:
             await self._step.tools.stop(WHY[outcome])
         scope = self.scope
         scope.update_record(**dict(end_turn(scope.transcript, scope.record, outcome, error)))
-        scope.session.record_usage(sum_of_requests(scope.record, scope.model_name, self.supervisor.requests))
+        scope.session.record_usage(self.supervisor.tally.record_of(scope.record, scope.model_name))
 
     async def _loop(self) -> TurnOutcome:
         scope, watch, cuts = self.scope, CallWatch(self.scope), 0

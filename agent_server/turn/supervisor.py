@@ -9,6 +9,7 @@ from agent_server.conversation import Repairs, UsageRecord, now_ms
 from agent_server.llm.model import AttemptReport
 from agent_server.turn.network import has_network
 from agent_server.turn.scope import Scope
+from agent_server.turn.usage import Tally
 from protocol.errors import ErrorKind
 from protocol.messages import RuntimeHeadersParams
 from protocol.state import ApiRetry, ToolInputProgress
@@ -22,7 +23,7 @@ class TurnSupervisor:
     def __init__(
         self, scope: Scope, online: Callable[[], bool] = has_network, clock: Callable[[], int] = now_ms
     ) -> None:
-        self.requests: list[UsageRecord] = []
+        self.tally = Tally()
         self.subagents: list[TurnSupervisor] = []
         self._scope = scope
         self._show = scope.session.show_control
@@ -92,7 +93,7 @@ class TurnSupervisor:
         self.account(record)
 
     def account(self, record: UsageRecord) -> None:
-        self.requests.append(record)
+        self.tally.add(record)
         self._scope.session.record_usage(record)
 
     def repaired(self, repairs: Repairs) -> None:

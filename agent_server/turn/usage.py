@@ -7,21 +7,37 @@ from agent_server.store.reads import UsageTotals
 from protocol.state import Usage, UsageSummary
 
 
-def sum_of_requests(turn: TurnRecord, model: str, requests: list[UsageRecord]) -> UsageRecord:
-    first_tokens = (r.started_at + r.first_token_ms for r in requests if r.first_token_ms is not None)
-    first_token_at = next(first_tokens, None)
-    return UsageRecord(
-        turn_id=turn.id,
-        kind="turn",
-        name=model,
-        started_at=turn.started_at,
-        duration_ms=(turn.ended_at or turn.started_at) - turn.started_at,
-        first_token_ms=None if first_token_at is None else first_token_at - turn.started_at,
-        retries=sum(request.error is not None for request in requests[:-1]),
-        usage=_sum(request.usage for request in requests),
-        cost=_cost(request.cost for request in requests),
-        error=turn.error.kind if turn.error else None,
-    )
+class Tally:
+    """A turn's requests, summed as they end, so that a long turn need not keep them."""
+
+    def __init__(self) -> None:
+        self._usage = Usage()
+        self._cost: float | None = None
+        self._first_token_at: int | None = None
+        self._retries = 0
+        self._last_failed = False
+
+    def add(self, request: UsageRecord) -> None:
+        self._usage = _sum([self._usage, request.usage])
+        self._cost = _cost([self._cost, request.cost])
+        if self._first_token_at is None and request.first_token_ms is not None:
+            self._first_token_at = request.started_at + request.first_token_ms
+        self._retries += self._last_failed
+        self._last_failed = request.error is not None
+
+    def record_of(self, turn: TurnRecord, model: str) -> UsageRecord:
+        return UsageRecord(
+            turn_id=turn.id,
+            kind="turn",
+            name=model,
+            started_at=turn.started_at,
+            duration_ms=(turn.ended_at or turn.started_at) - turn.started_at,
+            first_token_ms=None if self._first_token_at is None else self._first_token_at - turn.started_at,
+            retries=self._retries,
+            usage=self._usage,
+            cost=self._cost,
+            error=turn.error.kind if turn.error else None,
+        )
 
 
 def with_request(totals: UsageTotals, request: UsageRecord) -> UsageTotals:
