@@ -4,11 +4,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Literal
 
+import httpx
+
 from agent_server.config import Config
 from agent_server.config.addresses import origin_of
 from agent_server.llm.admission import Admission
 from agent_server.llm.attempt import Shared
-from agent_server.llm.binding import describe, refuse_what_it_lacks
+from agent_server.llm.binding import Binding, describe, refuse_what_it_lacks
 from agent_server.llm.catalog.index import Catalog
 from agent_server.llm.client import BoundModel
 from agent_server.llm.failure import ModelFailure
@@ -33,15 +35,22 @@ class Models:
         self._transport = Transport(environ)
         self._admission = Admission()
         self._effortless: set[tuple[str, str, str]] = set()
+        self._described: tuple[object, Binding] | None = None  # the last: each turn asks again
         self.local = LocalModels(self._transport, environ)
 
     def bind(self, config: Config, ref: str | None, effort: str | None) -> Model:
         """Raises ConfigError if there is no such model, and ModelFailure for what it lacks."""
         provider, model = config.find(ref or config.default_model())
-        binding = describe(config, provider, model, self._catalog.open(provider))
-        binding = replace(binding, effort=(effort or "").strip().lower() or None)
+        asked = (config, provider.id, model, self._catalog.version())
+        if not self._described or self._described[0] != asked or provider.is_built_in:  # its file may change
+            self._described = asked, describe(config, provider, model, self._catalog.open(provider))
+        binding = replace(self._described[1], effort=(effort or "").strip().lower() or None)
         refuse_what_it_lacks(binding)
         return BoundModel(binding, self._shared())
+
+    async def load_ahead(self) -> None:
+        """httpx imports most of itself for its first pool. Nothing is contacted."""
+        await httpx.AsyncHTTPTransport(verify=self._transport.trust(None)).aclose()
 
     async def list(self, config: Config, params: ListModels) -> ModelList:
         from agent_server.llm.listing import list_models

@@ -42,6 +42,8 @@ def register(router: Router, services: Services, sessions: Sessions) -> None:
     @router.handles(methods.DRAFT_PUT)
     async def put_draft(params: w.Draft) -> Empty:
         await services.database.write(lambda db: drafts.put(db, params))
+        if params.text:
+            sessions.expect_prompt(params.key)
         return Empty()
 
     @router.handles(methods.DRAFT_LIST)

@@ -41,18 +41,19 @@ class Prepared:
 async def prepare(services: Services, conversation: Conversation, prompt: Prompt | None) -> Prepared:
     """Raises RpcError, ConfigError and ModelFailure."""
     prompt = prompt or Prompt(())
-    workspace = Path(conversation.cwd)
-    if not await asyncio.to_thread(workspace.is_dir):
-        raise RpcError(Code.WORKSPACE_GONE, f"This conversation's folder, {workspace}, is no longer there.")
+    instructions, skills = await asyncio.to_thread(_read_workspace, services, Path(conversation.cwd))
     config = services.config()
     model = bind(services, config, conversation.model, conversation.effort)
     if prompt.output_schema is not None and (problem := schema_problem(prompt.output_schema)):
         raise RpcError(Code.INVALID_PARAMS, problem)
     model.check([part for part in prompt.parts if isinstance(part, Media)], prompt.output_schema)
-    instructions, skills = await asyncio.to_thread(
-        lambda: (read_instructions(workspace), find_skills(workspace, services.paths, services.environ))
-    )
     return Prepared(config, model, instructions, skills, prompt)
+
+
+def _read_workspace(services: Services, workspace: Path) -> tuple[str, Skills]:
+    if not workspace.is_dir():
+        raise RpcError(Code.WORKSPACE_GONE, f"This conversation's folder, {workspace}, is no longer there.")
+    return read_instructions(workspace), find_skills(workspace, services.paths, services.environ)
 
 
 async def read_prompt(text: str, attachments: Sequence[Attachment], cwd: str) -> tuple[Text | Media, ...]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from agent_server.conversation import Conversation, now_ms
 from agent_server.sessions import rows
+from agent_server.sessions.ahead import load_ahead
 from agent_server.sessions.finding import search_conversations
 from agent_server.sessions.fork import fork
 from agent_server.sessions.markdown import as_markdown
@@ -29,6 +30,7 @@ class Sessions:
         self._database = services.database
         self._open: dict[str, Session] = {}  # the most recently used last
         self._opening = asyncio.Lock()
+        self._loading_ahead: asyncio.Task[None] | None = None
 
     async def create(self, wanted: CreateSession) -> str:
         workspace = existing_folder(wanted.cwd)
@@ -68,6 +70,11 @@ class Sessions:
         for unused in users[:-HISTORIES_KEPT]:
             unused.unload()
         return session
+
+    def expect_prompt(self, draft_key: str) -> None:
+        self._loading_ahead = self._loading_ahead or asyncio.create_task(load_ahead(self._services))
+        if session := self._open.get(draft_key):
+            session.expect_prompt()
 
     async def listed(self, wanted: ListSessions) -> SessionList:
         one_more = wanted.limit and wanted.limit + 1

@@ -1,11 +1,12 @@
 """What all of a server's conversations share."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from agent_server.changes.tracker import ChangeTracker
-from agent_server.config import Config, load_config
+from agent_server.config import Config
+from agent_server.config.load import config_from, read_text
 from agent_server.conversation import Conversation, TurnRecord
 from agent_server.llm.failure import ModelFailure
 from agent_server.llm.models import Models
@@ -43,7 +44,11 @@ class Services:
 
     def config(self) -> Config:
         """As the file is now. Raises ConfigError."""
-        return load_config(self.paths, self.environ)
+        return self._config_from(read_text(self.paths.config_file))
+
+    @cached_property
+    def _config_from(self) -> Callable[[str], Config]:
+        return lru_cache(1)(lambda text: config_from(text, self.paths, self.environ))
 
     def change_tracker(self, conversation: Conversation, turn: TurnRecord) -> ChangeTracker:
         return ChangeTracker(self.paths, conversation.cwd, conversation.id, turn.id)

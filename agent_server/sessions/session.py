@@ -9,6 +9,7 @@ from agent_server.config import ConfigError
 from agent_server.conversation import Queued, TurnKind, TurnRecord
 from agent_server.llm.failure import ModelFailure
 from agent_server.sessions import running
+from agent_server.sessions.ahead import encode_ahead
 from agent_server.sessions.launch import launch
 from agent_server.sessions.live import LiveConversation
 from agent_server.sessions.preparation import Prepared, Prompt, changed_settings, prepare, read_prompt
@@ -110,6 +111,10 @@ class Session:
         async with self._one_at_a_time:  # a turn that is being started is stopped too
             if self._turn:
                 self._turn.stop("cancelled")
+
+    def expect_prompt(self) -> None:
+        if not self._stored.history and self.live.feed.control.status == "idle":
+            self._in_background("load", self._load_ahead())
 
     def retry_now(self) -> None:
         if self._turn:
@@ -230,6 +235,12 @@ class Session:
         self._in_background("save", self._save_when_possible())
         give_back_memory()
 
+    async def _load_ahead(self) -> None:
+        with contextlib.suppress(RpcError, ConfigError, ModelFailure, StorageError):  # the send will say why
+            async with self._one_at_a_time, self._claimed():
+                prepared = await prepare(self._services, self.live.conversation, None)
+                encode_ahead(await self._stored.load(), prepared.model)
+
     async def _save_when_possible(self) -> None:
         """Until all is saved the lock is held, and other processes take the turn for still running."""
         while self._stored.claimed and not self._turn:
@@ -269,13 +280,13 @@ class Session:
             page = (await self._stored.glance()).rows
             self.live.feed.hold_rows(page.rows, page.has_older)
             self._has_rows = True
-        conversation = await self._stored.read()
+        conversation, queue = await self._stored.read_with_queue()
         if conversation.last_turn != self.live.conversation.last_turn:
             self._stored.history = None
             self.live.start_over(await self._stored.glance())
         else:
             self.live.change(**dict(conversation))
-            self.live.queue.replace_all(await self._stored.read_queue())
+            self.live.queue.replace_all(queue)
         if is_running(self.live.conversation):
             self._in_background("watch", self._watch_other_process())
 

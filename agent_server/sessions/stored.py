@@ -88,8 +88,11 @@ class StoredConversation:
 
         return await self._database.read(read)
 
-    async def read_queue(self) -> list[Queued]:
-        return await self._database.read(lambda db: reads.queue(db, self._id))
+    async def read_with_queue(self) -> tuple[Conversation, list[Queued]]:
+        conversation, queue = await self._database.read(
+            lambda db: (self._read(db), reads.queue(db, self._id))
+        )
+        return await self.read() if is_running(conversation) else conversation, queue
 
     async def delete(self, conversation: Conversation) -> None:
         await self._database.write(lambda db: writes.delete_conversation(db, self._id))

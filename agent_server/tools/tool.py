@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import Any, ClassVar, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -52,6 +52,13 @@ class BaseTool(ABC):
     async def prepare_call(self, arguments: dict[str, Any], permissions: Permissions) -> Action: ...
 
 
+@cache
+def schema_of(input_type: type[ToolInput]) -> dict[str, Any]:
+    """Shared by all turns: do not change it."""
+    schema = input_type.model_json_schema()
+    return _plain(schema, schema.pop("$defs", {}))
+
+
 InputT = TypeVar("InputT", bound=ToolInput)
 
 
@@ -64,8 +71,7 @@ class Tool(BaseTool, Generic[InputT]):
     async def prepare(self, input: InputT, permissions: Permissions) -> Action: ...
 
     def parameters(self) -> dict[str, Any]:
-        schema = self.input_type.model_json_schema()
-        return _plain(schema, schema.pop("$defs", {}))
+        return schema_of(self.input_type)
 
     async def prepare_call(self, arguments: dict[str, Any], permissions: Permissions) -> Action:
         # Models often send null for an argument that they mean to leave out.

@@ -136,8 +136,9 @@ class ConversationState(QObject):
         self.set_draft("\n\n".join(filter(None, (text, self.draft))), (*attachments, *self.attachments))
 
     def refuse(self, refusal: RpcError | None) -> None:
-        self.refusal = refusal
-        self.changed.emit()
+        if refusal is not self.refusal:  # or each send would wait for the whole window to be redrawn
+            self.refusal = refusal
+            self.changed.emit()
 
     def _mirrored(self, update: Update | None) -> None:
         assert self._mirror

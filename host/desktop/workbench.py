@@ -12,7 +12,15 @@ from host.desktop.drafts import DraftKeeper
 from host.desktop.tasks import Tasks
 from protocol import methods
 from protocol.errors import Code, RpcError
-from protocol.messages import Empty, ListModels, ListSessions, ModelList, PermissionAnswer, SessionRef
+from protocol.messages import (
+    Empty,
+    ListModels,
+    ListSessions,
+    ModelList,
+    PermissionAnswer,
+    SessionRef,
+    StartTurn,
+)
 from protocol.state import Question, SessionInfo, TurnResult
 
 PAGE = 60
@@ -150,6 +158,7 @@ class Workbench(QObject):
                 self.current.load()
             self._restore_once()
             self.drafts.save_now()  # what the last server missed
+            StartTurn.model_rebuild()  # now, and not when the first prompt is waiting for it
         self.changed.emit()
 
     def _add(self, info: SessionInfo) -> Conversation:

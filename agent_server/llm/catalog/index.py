@@ -50,6 +50,10 @@ class Catalog:
     def open(self, provider: Provider) -> "ProviderCatalog":
         return ProviderCatalog(provider, _read(self._refreshed) + _read(BUNDLED), _read(self._discovered))
 
+    def version(self) -> object:
+        """It changes when any process saves."""
+        return _version(self._refreshed), _version(self._discovered)
+
     def save_refreshed(self, content: bytes) -> None:
         _replace(self._refreshed, content)
 
@@ -110,6 +114,14 @@ def _keys(content: bytes, section: str) -> list[str]:
         key.decode(errors="replace")
         for key in re.findall(re.escape(_prefix(section)) + rb"([^\t\n]+)\t", content)
     ]
+
+
+def _version(file: Path) -> tuple[int, int, int] | None:
+    try:
+        status = file.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime_ns, status.st_size
 
 
 def _read(file: Path) -> bytes:

@@ -1,0 +1,61 @@
+"""What a process's first turn would load, loaded while its prompt is still being typed."""
+
+import asyncio
+import contextlib
+
+from agent_server.config import ConfigError
+from agent_server.conversation import Memory, Message, Surroundings, Text, ToolDefinition, TurnRecord
+from agent_server.llm.failure import ModelFailure
+from agent_server.llm.model import Model, Request
+from agent_server.sessions.services import Services
+from agent_server.sessions.stored import History
+from agent_server.sessions.subagents import Task
+from agent_server.tools.builtin import bash, edit, glob, grep, read, todo, web_fetch, write
+from agent_server.tools.tool import schema_of
+from protocol.messages import StartTurn, TurnRef
+from protocol.snapshot import PutRow, Update
+
+_MODELS = (
+    Memory,
+    Message,
+    PutRow,
+    StartTurn,
+    Surroundings,
+    Text,
+    ToolDefinition,
+    TurnRecord,
+    TurnRef,
+    Update,
+)
+_TOOLS = (
+    read.Read,
+    glob.Glob,
+    grep.Grep,
+    write.Write,
+    edit.Edit,
+    bash.Bash,
+    web_fetch.WebFetch,
+    todo.Todo,
+    Task,
+)
+
+
+async def load_ahead(services: Services) -> None:
+    await services.models.load_ahead()
+    for model in _MODELS:
+        await asyncio.sleep(0)
+        model.model_rebuild()
+    for tool in _TOOLS:
+        await asyncio.sleep(0)
+        schema_of(tool.input_type)
+    with contextlib.suppress(ConfigError, ModelFailure):  # the send will say why
+        default = services.models.bind(services.config(), None, None)
+        default.estimate_input(Request((), (), [], "", ""))  # loads its codec
+
+
+def encode_ahead(history: History, model: Model) -> None:
+    """An estimate encodes the messages, and the history keeps that for the next request."""
+    context, repairs = history.context, history.transcript.memory.repairs
+    model.estimate_input(
+        Request((), (), context.messages(), "", "", repairs=repairs, history=context.encoded)
+    )
