@@ -6,7 +6,6 @@ It uses the display that it finds; without one, set QT_QPA_PLATFORM=offscreen. I
 """
 
 import asyncio
-import gc
 import json
 import math
 import os
@@ -30,6 +29,7 @@ from host.desktop.frame import Frame
 from host.desktop.launch import Application, fill
 from host.desktop.main_window import MainWindow
 from host.desktop.preferences import Preferences
+from protocol.memory import loading
 
 ROUNDS = 5
 FRAME_MS = 16
@@ -195,8 +195,8 @@ class Bench:
 async def measure(workspace: Path, stage: subprocess.Popen[str]) -> bool:
     frame = Frame(Preferences())
     frame.resize(1180, 800)
-    window = await fill(frame, str(workspace), ServerProcess())
-    gc.freeze()  # as a launch does
+    with loading():
+        window = await fill(frame, str(workspace), ServerProcess())
     try:
         await until(lambda: len(window.workbench.conversations) > 1 or window.workbench.log_end)
         if window.workbench.log_end:

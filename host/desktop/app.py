@@ -1,6 +1,5 @@
 """The way into the window. Qt aborts on a missing library or display, so both are checked before it loads."""
 
-import gc
 import os
 import shlex
 import sys
@@ -8,6 +7,7 @@ from pathlib import Path
 
 from host.client.process import ServerProcess
 from host.desktop.system_libraries import install_command, missing_packages
+from protocol.memory import loading
 
 _NO_DISPLAY = 'Run Holdfast in a desktop session, or with no window: holdfast run "PROMPT"'
 
@@ -18,8 +18,8 @@ def run_window(folder: str | None, process: ServerProcess) -> int:
         process.input.close()
         process.reap()
         return 2
-    gc.disable()  # until the window has loaded: nearly all that is made by then stays
-    from host.desktop.launch import launch
+    with loading():
+        from host.desktop.launch import launch
 
     return launch(starting_folder(folder), process)
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import gc
 import importlib
 import signal
 import sys
@@ -21,7 +20,7 @@ from host.desktop.look.icons import app_icon
 from host.desktop.opening import Opening
 from host.desktop.preferences import Preferences
 from host.desktop.single_instance import SingleInstance
-from protocol.memory import allocate_sparingly
+from protocol.memory import allocate_sparingly, loading
 
 if TYPE_CHECKING:
     from host.desktop.main_window import MainWindow
@@ -109,9 +108,8 @@ async def _run(folder: str | None, process: ServerProcess, instance: SingleInsta
     if sys.platform != "win32":
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             asyncio.get_running_loop().add_signal_handler(number, frame.close)
-    workbench = (await fill(frame, folder, process)).workbench
-    gc.freeze()
-    gc.enable()
+    with loading():
+        workbench = (await fill(frame, folder, process)).workbench
     try:
         instance.serve(frame, workbench.new_conversation)
         await frame.closed.wait()

@@ -23,6 +23,7 @@ from host.desktop.look.theme import colour, font, px
 Index = QModelIndex | QPersistentModelIndex
 ButtonKind = Literal["primary", "danger", "outline", "quiet", "row"]
 ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+_ONE_LINE = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
 
 
 def tooltip(text: str) -> str:
@@ -47,7 +48,7 @@ def paint_text(painter: QPainter, box: QRect, text: str, ink: str, face: QFont) 
     painter.setFont(face)
     painter.setPen(colour(ink))
     fitted = QFontMetrics(face).elidedText(" ".join(text.split()), Qt.TextElideMode.ElideRight, box.width())
-    painter.drawText(box, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, fitted)
+    painter.drawText(box, _ONE_LINE, fitted)
 
 
 def text_width(text: str, face: QFont) -> int:

@@ -61,9 +61,9 @@ def found_entries(workbench: Workbench, wanted: str, hits: Sequence[SearchHit]) 
         if each.info.id and all(word in each.info.title.lower() for word in words)
     }
     found |= {hit.session.id: hit for hit in hits}
-    entries = []
+    entries, at_hand = [], {each.info.id: each for each in workbench.conversations}
     for hit in found.values():
-        known = workbench.find(hit.session.id)
+        known = at_hand.get(hit.session.id)
         info = known.info if known else hit.session
         excerpt = _around(hit.excerpt, words) if hit.row_id else (folder_name(info.cwd), "", "")
         current = known is workbench.current
