@@ -23,6 +23,7 @@ from tests.support.window import (
 from PySide6.QtWidgets import QApplication
 
 from host.desktop.review import whole
+from host.desktop.transcript import rows
 from host.desktop.transcript.column import MOST_ROWS
 
 
@@ -128,3 +129,29 @@ async def test_the_whole_of_a_long_output_or_prompt_opens_beside_it(home, provid
         await ui.until(lambda: len(page.viewer.lines) == 101)
         assert page.viewer.lines.raw(100) == "the last line"
         QApplication.clipboard().clear()
+
+
+@window_test
+async def test_a_huge_answer_shows_its_ends_and_can_be_searched_and_opened(
+    home, provider, workspace, monkeypatch
+):
+    monkeypatch.setattr(rows, "_PROSE_LENGTH", 3000)
+    write_config(home, provider)
+    answer = "".join(f"Point **{n}** holds.\n\n" for n in range(2000)) + "That is all."
+    provider.script(Reply(answer))
+    async with open_window(workspace) as ui:
+        await ui.ask("Go")
+        await ui.until(lambda: in_sight(ui, "Open the whole text"))
+        drawn = ui.transcript.toPlainText()
+        assert "Point 0 holds." in drawn and "That is all." in drawn and len(drawn) < 5000
+        press("Ctrl+Shift+C")
+        assert QApplication.clipboard().text() == answer
+        QApplication.clipboard().clear()
+        click_text(ui.transcript, "Open the whole text")
+        viewer = ui.review.panel.whole.viewer
+        await ui.until(lambda: len(viewer.lines) == 4001)
+        assert viewer.lines.raw(2000) == "Point **1000** holds.\n"
+        press("Esc")
+        press("Ctrl+F")
+        type_text("1234")
+        await ui.until(lambda: at_match(ui) == "Point **1234** holds.")

@@ -91,10 +91,10 @@ class ReviewPanel(QWidget):
     def show_whole(self, session_id: str, row: Row) -> None:
         self._clear()
         self._pages.setCurrentWidget(self.whole)
-        title = self.tr("Output") if row.tool else self.tr("Prompt")
-        self._open(
-            row.tool.subject if row.tool else "", self.tr("Diff") if row.tool and row.tool.diff else title
-        )
+        if row.tool:
+            self._open(row.tool.subject, self.tr("Diff") if row.tool.diff else self.tr("Output"))
+        else:
+            self._open("", self.tr("Prompt") if row.kind == "user" else self.tr("Text"))
         self.whole.viewer.setFocus()
         self._load("whole", partial(self.whole.load, session_id, row))
 

@@ -1,4 +1,4 @@
-"""The whole of something that a row shows only in part: output, a diff or a prompt."""
+"""The whole of something that a row shows only in part: output, a diff, a prompt or a huge answer."""
 
 import asyncio
 
@@ -114,12 +114,12 @@ class WholePage(QWidget):
 
     async def load(self, session_id: str, row: Row) -> None:
         lines = self.clear()
-        if not row.tool:
+        if row.kind == "user":
             prompt = PromptRef(session_id=session_id, row_id=row.id)
             await self._add(lines, (await self._client.call(methods.SESSION_PROMPT, prompt)).text, last=True)
-        elif shows_diff(row):
+        elif row.tool and shows_diff(row):
             await show_diff(self.viewer, row.tool.subject, row.tool.diff or "")
-        elif row.tool.has_more:
+        elif row.tool and row.tool.has_more:
             await self._page_in(lines, OutputPlace(session_id=session_id, row_id=row.id))
         else:
             await self._add(lines, row.text, last=True)

@@ -34,6 +34,8 @@ translate = QCoreApplication.translate
 SHOWN_LINES = 60
 _LINE_LENGTH = 400
 _PROMPT_LENGTH = 6000
+_PROSE_LENGTH = 500_000  # about the most that one response can hold
+_PROSE_END = 1000
 _SHOWN_FILES = 6
 _SHOWN_SOURCES = 30
 _SUBJECT_LENGTH = 56
@@ -89,9 +91,22 @@ class RowLayout:
                 return self._folded("spark", translate("Rows", "Thought")) if row.text.strip() else []
             case _ if row.state == "discarded":
                 return self._folded("retry", translate("Rows", "Partial answer"))
-        blocks = self._prose.blocks(row.text)
+        blocks = self._markdown(self._prose)
         if self.caught_up and (ending := _ending(row.state)):
             blocks.append(_head("stopped" if row.state == "stopped" else "alert", Span(ending, _FAINT)))
+        return blocks
+
+    def _markdown(self, stream: MarkdownStream) -> list[Block]:
+        text = self.row.text
+        if len(text) <= _PROSE_LENGTH:
+            return stream.blocks(text)
+        blocks = stream.blocks(text[:_PROSE_LENGTH])
+        if stream.caught_up:
+            middle = text[_PROSE_LENGTH:-_PROSE_END].split("\n") if self.sought else []
+            found = [self._clipped(line) for line in self._matching(middle)]
+            end = text[max(_PROSE_LENGTH, len(text) - _PROSE_END) :].strip().splitlines()[-SHOWN_LINES:]
+            lines = [Line(revealed(line, _OUTPUT)) for line in ("…", *found, *["…"] * bool(found), *end)]
+            blocks += [*in_panel(lines, "code"), _whole(translate("Rows", "Open the whole text"))]
         return blocks
 
     def _prompt(self) -> list[Block]:
@@ -109,7 +124,7 @@ class RowLayout:
 
     def _folded(self, icon: str, label: str) -> list[Block]:
         head = _head(icon, Span(label, _QUIET), *_state(self.row.state))
-        return self._under(head, bool(self.row.text), lambda: self._aside.blocks(self.row.text))
+        return self._under(head, bool(self.row.text), lambda: self._markdown(self._aside))
 
     def _tool(self, tool: ToolDetail) -> list[Block]:
         icon, verb, named, is_prose = wording_of(tool)

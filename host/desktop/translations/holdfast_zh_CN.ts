@@ -1960,6 +1960,10 @@
         <translation>提问</translation>
     </message>
     <message>
+        <source>Text</source>
+        <translation>文本</translation>
+    </message>
+    <message>
         <source>The changes will be listed when the turn ends.</source>
         <translation>回合结束后将列出更改。</translation>
     </message>
@@ -1985,6 +1989,10 @@
     <message>
         <source>Partial answer</source>
         <translation>未完成的回答</translation>
+    </message>
+    <message>
+        <source>Open the whole text</source>
+        <translation>查看全文</translation>
     </message>
     <message>
         <source>Open the whole prompt</source>
