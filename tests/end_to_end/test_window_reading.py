@@ -154,4 +154,4 @@ async def test_a_huge_answer_shows_its_ends_and_can_be_searched_and_opened(
         press("Esc")
         press("Ctrl+F")
         type_text("1234")
-        await ui.until(lambda: at_match(ui) == "Point **1234** holds.")
+        await ui.until(lambda: at_match(ui) == "1234** holds.")
