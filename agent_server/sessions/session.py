@@ -263,7 +263,7 @@ class Session:
         first, titles = scope.transcript.messages[0], scope.config.settings.titles
         # A script pays for an extra request only if the config asks for it in so many words.
         is_window = self._services.models.client_kind == "desktop"
-        wanted = titles.generate and (is_window or "generate" in titles.model_fields_set)
+        wanted = is_window if titles.generate is None else titles.generate
         if not wanted or first.turn_id != scope.record.id or not first.text:
             return
         title = await generate_title(scope)

@@ -220,7 +220,7 @@ async def test_conversations_come_in_pages_and_search_finds_those_not_listed(
 
 @window_test
 async def test_a_generated_title_arrives_and_a_moved_folder_can_be_located(home, provider, workspace):
-    write_config(home, provider, titles=True)
+    write_config(home, provider, titles=None)
     provider.default = Reply("A fine title")
     async with open_window(workspace) as ui:
         await ui.ask("Hi")

@@ -11,6 +11,6 @@ def write_config(
         f'model = "test/model"\n{top}\n'
         f'[providers.test]\napi = "{api}"\nbase_url = {json.dumps(provider.url)}\n{settings}\n'
         f"[providers.test.models.model]\n{model}\n"
-        f"[titles]\ngenerate = {json.dumps(titles)}\n",
+        + ("" if titles is None else f"[titles]\ngenerate = {json.dumps(titles)}\n"),
         encoding="utf-8",
     )
