@@ -8,10 +8,10 @@ from typing import Any, Literal
 
 from pydantic import ValidationError
 
-from agent_server.config.mistakes import ConfigError, Mistake, did_you_mean, key_of, problem_of
+from agent_server.config.mistakes import ConfigError, Mistake, did_you_mean, key_of, problem_of, toml_advice
 from agent_server.config.presets import presets
 from agent_server.config.providers import Provider, complete, first_key
-from agent_server.config.settings import ProviderSettings, Settings, Table, Titles
+from agent_server.config.settings import ProviderSettings, Settings, Table
 from agent_server.paths import Paths
 from protocol.state import Mode
 
@@ -39,7 +39,6 @@ class Config:
     streaming_tools: Literal["on", "off"]
     tool_call_budget: int | None
     secret_variables: frozenset[str]
-    titles: Titles
     file: Path
     data_dir: Path
     providers: Mapping[str, Provider]  # the file's, and the presets that have their key; by lower-case name
@@ -110,7 +109,6 @@ def config_from(text: str, paths: Paths, environ: Mapping[str, str]) -> Config:
         streaming_tools=settings.streaming_tools,
         tool_call_budget=settings.tool_call_budget,
         secret_variables=frozenset(secrets.difference(settings.pass_env)),
-        titles=settings.titles,
         file=file,
         data_dir=paths.data_dir,
         providers=providers,
@@ -146,10 +144,7 @@ def settings_in(text: str, file: Path) -> Settings:
     try:
         document = tomllib.loads(text.removeprefix(BOM))
     except (ValueError, RecursionError) as error:
-        raise ConfigError(
-            f"{file}: this is not valid TOML: {error}. Text goes in straight quotes, "
-            "a Windows path in 'single' ones, and each key appears once."
-        ) from None
+        raise ConfigError(f"{file}: this is not valid TOML: {error}. {toml_advice(text, error)}") from None
     if not document:
         return Settings.model_construct()  # spares building the validator
     try:
@@ -193,14 +188,21 @@ def _providers(settings: Settings, environ: Mapping[str, str]) -> dict[str, Prov
         if "/" in name or name.lower() in providers:
             raise Mistake(key_of(["providers", name]), 'needs a name of its own, with no "/" in it.')
         if table.account is not None and table.account not in settings.accounts:
-            advice = did_you_mean(table.account, settings.accounts) or f" Add [accounts.{table.account}]."
-            raise Mistake(key_of(["providers", name, "account"]), f"names no account.{advice}")
+            table = table.model_copy(update={"account": _account_meant(table.account, name, settings)})
         providers[name.lower()] = complete(name, table, environ)
     for name, preset in presets().items():
         has_address = preset.base_url or environ.get(preset.base_url_env or "", "").strip()
         if name not in providers and has_address and first_key(tuple(preset.key_variables), environ):
             providers[name] = complete(name, ProviderSettings.model_construct(), environ)
     return providers
+
+
+def _account_meant(typed: str, provider: str, settings: Settings) -> str:
+    for name in settings.accounts:
+        if name.lower() == typed.lower():
+            return name
+    advice = did_you_mean(typed, settings.accounts) or f" Add [accounts.{typed}]."
+    raise Mistake(key_of(["providers", provider, "account"]), f"names no account.{advice}")
 
 
 def _default_model(

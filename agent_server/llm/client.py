@@ -183,6 +183,10 @@ class BoundModel:
             supervisor.warn(
                 f"{self._binding.ref} cannot use tools: it can talk, but not read or change files."
             )
+        binding = self._binding
+        asks_for_search = binding.table.web_search or binding.provider.settings.web_search
+        if request.tools and asks_for_search and binding.provider.api != "anthropic-messages":
+            supervisor.warn(f'web_search is set for {binding.ref}, but needs api = "anthropic-messages".')
         schema = request.output_schema
         if (
             schema is not None

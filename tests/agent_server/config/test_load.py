@@ -47,7 +47,7 @@ def load(home):
 def test_a_whole_file(load):
     config = load(SAMPLE)
     assert (config.model, config.mode, config.fallback) == ("work/big", "edit", ("work/small",))
-    assert (config.titles.generate, load("").titles.generate) == (False, None)
+    assert (config.settings.titles.generate, load("").settings.titles.generate) == (False, None)
     assert config.settings.accounts["corp"].scopes == ("openid",)
     assert config.find("Work/big")[0].url("/messages") == "http://127.0.0.1:8080/v1/messages"
     assert config.find("local/small")[0].is_built_in
@@ -118,6 +118,8 @@ def test_key_variables_are_secret_unless_passed_on(load):
         (f'{WORK}headers = {{ A = "s3cr3t\\nB: c" }}', "line break"),
         (f"{WORK}options = {{ day = 2026-01-01 }}", "put it in quotes"),
         (f'{WORK}api_key_env = "K"\nkeyring = true', "Keep one"),
+        ('\ufeffmode =\u00a0"ask"', "an invisible character there, U+00A0"),
+        ('mode = "ask"\r\n\u200beffort = "low"', "an invisible character there, U+200B"),
         (f'{WORK}account = "corp"', "Add [accounts.corp]"),
         (f'{WORK}preset = "grok"', 'Did you mean "groq"?'),
         (
@@ -184,3 +186,10 @@ def test_the_docs_name_every_setting_and_preset():
     tables = (Settings, ProviderSettings, Capabilities, Retry, Limits, Network)
     names = [*(name for table in tables for name in table.model_fields), *presets()]
     assert [name for name in names if f"`{name}`" not in docs and f"[{name}" not in docs] == []
+
+
+def test_an_account_may_be_named_in_any_case(home):
+    account = '[accounts.corp]\nissuer = "https://id.example"\nclient_id = "app"\n'
+    (home / "config.toml").write_text(f'{WORK}account = "Corp"\n{account}')
+    config = load_config(Paths(home, home, home), {})
+    assert config.providers["work"].settings.account == "corp"

@@ -216,6 +216,11 @@ async def test_a_model_without_tools_chats_and_says_so(bench, api):
     assert "cannot use tools" in bench.turn.warnings[0]
 
 
+async def test_a_search_setting_that_cannot_work_is_named(bench, api):
+    await bench.sent(bench.bind(api, model="web_search = true"), user("Hi"))
+    assert ["web_search is set" in text for text in bench.turn.warnings] == [True] * (api != ANTHROPIC)
+
+
 async def test_a_bound_model_keeps_its_settings_but_reads_the_key_anew(bench):
     bench.environ["KEY"] = "first-key"
     model = bench.bind(settings='api_key_env = "KEY"\noptions = { seed = 1 }')

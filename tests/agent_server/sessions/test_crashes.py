@@ -30,14 +30,15 @@ def fail_writes_to(home, table):
 
 
 async def test_a_killed_server_keeps_streamed_text_and_the_turn_resumes(agent, home, provider):
-    provider.script(Broken(Reply("One two three"), after="two", how="stall"), Reply("Whole."))
+    streamed = "One " * 300 + "two"  # more than is stored with the part itself
+    provider.script(Broken(Reply(f"{streamed} three"), after="two", how="stall"), Reply("Whole."))
     chat = await agent.chat()
     await chat.start("Keep me.")
     await until(lambda: "two" in str(sql(home, "SELECT text FROM deltas")))
     await agent.restart_server()
 
     rows = [(row.kind, row.state, row.text) for row in chat.rows()]
-    assert rows[:2] == [("user", "done", "Keep me."), ("text", "interrupted", "One two")]
+    assert rows[:2] == [("user", "done", "Keep me."), ("text", "interrupted", streamed)]
     assert chat.mirror.snapshot.info.last_turn == "interrupted" and chat.control.can_resume
     assert (await chat.resume()).text == "Whole."
     assert provider.requests[1].body == provider.requests[0].body
