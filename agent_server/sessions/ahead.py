@@ -11,6 +11,7 @@ from agent_server.sessions.services import Services
 from agent_server.sessions.stored import History
 from agent_server.sessions.subagents import Task
 from agent_server.tools.builtin import bash, edit, glob, grep, read, todo, web_fetch, write
+from agent_server.tools.shell.launch import find_shell
 from agent_server.tools.tool import schema_of
 from protocol.messages import StartTurn, TurnRef
 from protocol.snapshot import PutRow, Update
@@ -42,6 +43,7 @@ _TOOLS = (
 
 async def load_ahead(services: Services) -> None:
     await services.models.load_ahead()
+    find_shell()
     for model in _MODELS:
         await asyncio.sleep(0)
         model.model_rebuild()
