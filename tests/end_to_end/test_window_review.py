@@ -1,5 +1,7 @@
 """Reviewing a turn, and taking it back."""
 
+from typing import get_args
+
 from tests.support.history import sent
 from tests.support.home import write_config
 from tests.support.provider import Status
@@ -18,9 +20,11 @@ from tests.support.window import (
 # isort: split
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from host.desktop.look.dialog import Overlay
+from host.desktop.review.undo_dialog import UndoDialog
+from protocol.review import Concern, UndoFile, UndoPlan
 
 OLD, NEW = "def add(a, b):\n    return a - b\n", "def add(a, b):\n    return a + b\n"
 
@@ -180,3 +184,12 @@ async def test_edit_and_resend_and_fork_start_from_any_prompt(home, provider, wo
         assert "2 prompt" in (await dialog_of(ui)).text.text()
         press("Return")
         await ui.until(lambda: ui.draft == "First\n\nTyped meanwhile")
+
+
+@window_test
+async def test_a_file_that_undo_could_lose_for_good_starts_unticked():
+    files = [UndoFile(path=each, action="remove", concern=each, fingerprint="") for each in get_args(Concern)]
+    parent = QWidget()
+    dialog = UndoDialog(parent, UndoPlan(prompts=1, files=files, not_covered=()), "undo")
+    assert ticks(dialog) == {"outside_tools": True, "changed_since": False, "moved_in": False}
+    assert all(entry.note for entry in dialog.list.entries)
