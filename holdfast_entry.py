@@ -8,7 +8,9 @@ import os
 import sys
 
 
-def _ignore_pythonpath() -> None:
+def _settle_imports() -> None:
+    # httpx loads its own command line, with click, rich and Pygments, wherever those happen to be installed.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     listed = os.environ.get("PYTHONPATH")
     if listed:
         from pathlib import Path  # not sooner: the host has yet to start its server
@@ -19,21 +21,21 @@ def _ignore_pythonpath() -> None:
 
 
 def holdfast() -> int:
-    _ignore_pythonpath()
+    _settle_imports()
     from host.cli.main import main
 
     return main(sys.argv[1:])
 
 
 def agent_server() -> int:
-    _ignore_pythonpath()
+    _settle_imports()
     from agent_server.__main__ import main
 
     return main()
 
 
 def _local_model() -> int:
-    _ignore_pythonpath()
+    _settle_imports()
     from agent_server.llm.local.child import main
 
     return main()

@@ -170,6 +170,7 @@ class Bench:
     async def awkward_rows(self) -> None:
         for title, what in (
             ("answer", "a 200 KB answer"),
+            ("huge", "a 5 MB answer"),
             ("brackets", '20,000 "["'),
             ("prompt", "a 20 MB prompt"),
         ):

@@ -63,6 +63,7 @@ async def store(home: Path, workspace: Path, rounds: int) -> None:
     for name in ("flood", "tools", *(f"{kind}-{size}" for kind in KINDS for size in ("short", "long"))):
         await store_conversation(home, workspace, name, talk(10))
     await store_conversation(home, workspace, "answer", ["Go", answer("mixed", 200_000)])
+    await store_conversation(home, workspace, "huge", ["Go", answer("mixed", 5_000_000)])
     await store_conversation(home, workspace, "brackets", ["Go", "[" * 20_000])
     await store_conversation(home, workspace, "prompt", ["word " * 4_000_000, "Done."])
 

@@ -1,10 +1,9 @@
 """The way into the model layer: one for each process."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Literal
-
-import httpx
 
 from agent_server.config import Config
 from agent_server.config.addresses import origin_of
@@ -48,9 +47,11 @@ class Models:
         refuse_what_it_lacks(binding)
         return BoundModel(binding, self._shared())
 
-    async def load_ahead(self) -> None:
-        """httpx imports most of itself for its first pool. Nothing is contacted."""
-        await httpx.AsyncHTTPTransport(verify=self._transport.trust(None)).aclose()
+    async def load_ahead(self, config: Config) -> None:
+        """What a request for the default model would load. Nothing is contacted. Raises ConfigError."""
+        provider, _ = config.find(config.default_model())
+        with suppress(Fault):  # the request will meet it too, and say so
+            await self._transport.load_ahead(provider.base_url, config.settings.network)
 
     async def list(self, config: Config, params: ListModels) -> ModelList:
         from agent_server.llm.listing import list_models

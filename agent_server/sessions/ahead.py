@@ -42,7 +42,6 @@ _TOOLS = (
 
 
 async def load_ahead(services: Services) -> None:
-    await services.models.load_ahead()
     find_shell()
     for model in _MODELS:
         await asyncio.sleep(0)
@@ -51,6 +50,7 @@ async def load_ahead(services: Services) -> None:
         await asyncio.sleep(0)
         schema_of(tool.input_type)
     with contextlib.suppress(ConfigError, ModelFailure):  # the send will say why
+        await services.models.load_ahead(services.config())
         default = services.models.bind(services.config(), None, None)
         default.estimate_input(Request((), (), [], "", ""))  # loads its codec
 

@@ -26,6 +26,9 @@ def test_freed_memory_goes_back_to_the_system():
     assert int(run(FREE_BELOW_A_KEPT_BLOCK)) > 10_000_000
 
 
-def test_the_server_loads_neither_jsonschema_nor_an_http_server():
-    loaded = run("import sys, agent_server.rpc.session; print(*sys.modules)").split()
-    assert "jsonrpcserver.async_dispatcher" in loaded and not {"jsonschema", "http.server"} & set(loaded)
+def test_the_server_starts_without_the_extras_of_its_libraries():
+    command = [sys.executable, "-X", "importtime", "-m", "holdfast_entry", "agent-server"]
+    report = subprocess.run(command, input="", capture_output=True, text=True, check=True).stderr
+    loaded = {line.rpartition("|")[2].strip() for line in report.splitlines()}
+    assert {"jsonrpcserver.async_dispatcher", "httpx"} <= loaded
+    assert not {"jsonschema", "http.server", "click", "rich", "pygments"} & loaded

@@ -13,7 +13,7 @@ from urllib.parse import urljoin
 import httpx
 
 from agent_server.config.addresses import origin_of
-from agent_server.config.settings import Settings
+from agent_server.config.settings import Network, Settings
 from agent_server.llm.faults.fault import Fault, quoted
 from agent_server.llm.net.gather import gathered
 from agent_server.llm.net.inflate import decoded
@@ -64,6 +64,11 @@ class Transport:
         pools, self._pools = self._pools, {}
         for pool in pools.values():
             await pool.aclose()
+
+    async def load_ahead(self, url: str, network: Network) -> None:
+        """httpx imports most of itself for its first pool, and the rest when one is first used."""
+        await httpx.AsyncHTTPTransport(verify=self.trust(None)).aclose()
+        self._pool(proxy_for(url, network, self._environ), network.ca_file)
 
     @asynccontextmanager
     async def open(
