@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeVar
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from agent_server.store.schema import APPLICATION_ID, MIGRATIONS
 
@@ -109,6 +109,8 @@ class Database:
         except sqlite3.Error as error:
             advice = _ADVICE.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, "")
             raise StorageError(f"{problem}: {error}. {advice}".rstrip()) from error
+        except Timeout as error:
+            raise StorageError(f"{problem}: another Holdfast is opening it. Try again.") from error
         except OSError as error:
             raise StorageError(f"{problem}: {error.strerror or error}.") from error
 

@@ -101,13 +101,10 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         "DROP INDEX conversations_by_update",
         "CREATE INDEX conversations_in_order ON conversations (parent_id, updated_at, id, archived)",
         # With no index of their own, a word's first letters cost a pass over every use of every such word.
-        "DROP TRIGGER search_follows_places",
-        "ALTER TABLE search RENAME TO search_before",
-        """CREATE VIRTUAL TABLE search
+        # What is in `search` stays there: to index it again could hold up a start for minutes.
+        """CREATE VIRTUAL TABLE prefix_search
             USING fts5 (text, tokenize = 'unicode61 remove_diacritics 2', prefix = '1 2 3 4')""",
-        "INSERT INTO search (rowid, text) SELECT rowid, text FROM search_before",
-        "DROP TABLE search_before",
-        """CREATE TRIGGER search_follows_places AFTER DELETE ON search_places
-            BEGIN DELETE FROM search WHERE rowid = old.id; END""",
+        """CREATE TRIGGER prefix_search_follows_places AFTER DELETE ON search_places
+            BEGIN DELETE FROM prefix_search WHERE rowid = old.id; END""",
     ),
 )

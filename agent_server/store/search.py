@@ -10,6 +10,7 @@ from agent_server.conversation import Message
 from agent_server.store.database import Connection
 
 TITLE = -1
+_INDEXES = ("prefix_search", "search")  # the second has only what was stored under the first schema
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff]")
 
 
@@ -26,7 +27,7 @@ def index_text(db: Connection, conversation_id: str, position: int, text: str) -
     is_listed = "SELECT 1 FROM conversations WHERE id = ? AND parent_id IS NULL"
     if text and db.execute(is_listed, (conversation_id,)).fetchone():
         row_id = db.execute("INSERT INTO search_places VALUES (NULL, ?, ?)", place).lastrowid
-        db.execute("INSERT INTO search (rowid, text) VALUES (?, ?)", (row_id, spaced(text)))
+        db.execute("INSERT INTO prefix_search (rowid, text) VALUES (?, ?)", (row_id, spaced(text)))
 
 
 def find(db: Connection, query: str, limit: int) -> dict[str, int]:
@@ -36,14 +37,15 @@ def find(db: Connection, query: str, limit: int) -> dict[str, int]:
         return {}
     expression = " ".join('"' + spaced(word).replace('"', '""') + '"' for word in words) + "*"
     found: dict[str, int] = {}
-    for row in db.execute(
-        """SELECT conversation, position FROM search JOIN search_places ON id = search.rowid
-        WHERE search MATCH ? ORDER BY search.rowid DESC""",
-        (expression,),
-    ):
-        found.setdefault(row["conversation"], row["position"])
-        if len(found) == limit:
-            break
+    for index in _INDEXES:
+        for row in db.execute(
+            f"""SELECT conversation, position FROM {index} JOIN search_places ON id = {index}.rowid
+            WHERE {index} MATCH ? ORDER BY {index}.rowid DESC""",
+            (expression,),
+        ):
+            found.setdefault(row["conversation"], row["position"])
+            if len(found) == limit:
+                return found
     return found
 
 

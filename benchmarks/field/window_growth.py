@@ -85,8 +85,9 @@ def _listing_and_search(bench: Bench, windows: list["subprocess.Popen[bytes]"]) 
         return _row(f"{title} ({counts})", [[taken for taken, _ in each] for each in (large, small)])
 
     latest = [texts_of(age) for age in range(min(SIZES))]
-    yield timed("listing", "list", False, [texts[0] for texts in latest[:_PAGE]])
-    yield timed("listing the archive", "list", True, [])
+    for title, archived in (("listing", False), ("listing the archive", True)):
+        titles = [texts[0] for age, texts in enumerate(latest) if window_store.is_archived(age) == archived]
+        yield timed(title, "list", archived, titles[:_PAGE])
     for kind, query in _queries(latest).items():
         wanted = [texts[0] for texts in latest if any(_matches(query, text) for text in texts)]
         yield timed(f'search for {kind}, "{query}"', "search", query, wanted[:_MOST_HITS])

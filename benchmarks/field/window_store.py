@@ -1,6 +1,7 @@
 """Stores of 100 and of 10,000 conversations, 100 messages each. The small one is the large one's latest 100.
 
-Words follow Zipf's law over a vocabulary of 300,000, and one conversation in five is in Chinese.
+Words follow Zipf's law over a vocabulary of 300,000. One conversation in five is in Chinese, and one in
+ten is archived.
 """
 
 import asyncio
@@ -57,6 +58,10 @@ def texts_of(age: int) -> list[str]:
     return texts
 
 
+def is_archived(age: int) -> bool:
+    return age % 10 == 9
+
+
 def store_of(conversations: int, cache_folder: Path) -> Path:
     """The database's path. It is made again when this file or the schema changes."""
     recipe = hashlib.sha256(Path(__file__).read_bytes() + repr(MIGRATIONS).encode()).hexdigest()[:12]
@@ -89,6 +94,7 @@ def _write_batch(ages: range, db: Connection) -> None:
         writes.create_conversation(
             db, Conversation(id=name, title=title, cwd=folder, mode="ask", created_at=at, updated_at=at)
         )
+        writes.set_archived(db, name, is_archived(age))
         places = enumerate([title, *texts], search.TITLE)
         for message in _messages(name, texts):
             if message.is_prompt:
@@ -105,7 +111,7 @@ def _write_batch(ages: range, db: Connection) -> None:
         rows = list(enumerate(unindexed, first))
         db.executemany("INSERT INTO search_places VALUES (?, ?, ?)", [(n, *row[:2]) for n, row in rows])
         spaced = [(n, search.spaced(row[2])) for n, row in rows]
-        db.executemany("INSERT INTO search (rowid, text) VALUES (?, ?)", spaced)
+        db.executemany("INSERT INTO prefix_search (rowid, text) VALUES (?, ?)", spaced)
 
 
 def _messages(name: str, texts: list[str]) -> Iterator[Message]:

@@ -18,7 +18,7 @@ def fill(db, count):
         writes.create_conversation(db, Conversation(id=name, cwd="/", mode="ask", created_at=0, updated_at=0))
         writes.put_turn(db, name, TurnRecord(id=name, kind="prompt", status="completed", started_at=number))
         search.index_text(db, name, 0, " ".join(f"test{n}x{number}" for n in range(30)))
-    db.execute("INSERT INTO search (search) VALUES ('optimize')")
+    db.execute("INSERT INTO prefix_search (prefix_search) VALUES ('optimize')")
 
 
 def bytes_read_by(db, work):

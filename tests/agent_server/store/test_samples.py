@@ -1,7 +1,9 @@
 """What each released schema stored must open whole, and go on. A sample never changes: add another."""
 
+import contextlib
 import json
 import shutil
+import sqlite3
 from pathlib import Path
 
 import pytest
@@ -55,7 +57,14 @@ async def test_a_stored_conversation_opens_whole_and_goes_on(agent, home, provid
     check_request("openai-chat-completions", provider.requests[0].body)
     assert "The summary." in sent(provider.requests[0]) and "Undone" not in sent(provider.requests[0])
 
+    for old_or_new in ("灯塔", "chan", "whol"):
+        assert len((await agent.call(methods.SESSION_SEARCH, query=old_or_new)).hits) == 1
+
     first = chat.rows("user")[0].id
     plan = await chat.call(methods.UNDO_PLAN, row_id=first)
     await chat.call(methods.UNDO_APPLY, row_id=first, files=plan.files)
     assert (workspace / "a.txt").read_text() == "one\n"
+
+    await chat.call(methods.SESSION_DELETE)
+    with contextlib.closing(sqlite3.connect(home / "holdfast.db")) as db:
+        assert not db.execute("SELECT text FROM search UNION SELECT text FROM prefix_search").fetchall()
