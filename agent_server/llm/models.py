@@ -34,16 +34,18 @@ class Models:
         self._transport = Transport(environ)
         self._admission = Admission()
         self._effortless: set[tuple[str, str, str]] = set()
-        self._described: tuple[object, Binding] | None = None  # the last: each turn asks again
+        self._described: tuple[Config, object, Binding] | None = None  # the last: each turn asks again
         self.local = LocalModels(self._transport, environ)
 
     def bind(self, config: Config, ref: str | None, effort: str | None) -> Model:
         """Raises ConfigError if there is no such model, and ModelFailure for what it lacks."""
         provider, model = config.find(ref or config.default_model())
-        asked = (config, provider.id, model, self._catalog.version())
-        if not self._described or self._described[0] != asked or provider.is_built_in:  # its file may change
-            self._described = asked, describe(config, provider, model, self._catalog.open(provider))
-        binding = replace(self._described[1], effort=(effort or "").strip().lower() or None)
+        asked, last = (provider.id, model, self._catalog.version()), self._described
+        # Equal configs may still differ, as 0 does from false. A built-in model's file may have changed.
+        if not last or last[0] is not config or last[1] != asked or provider.is_built_in:
+            described = describe(config, provider, model, self._catalog.open(provider))
+            last = self._described = config, asked, described
+        binding = replace(last[2], effort=(effort or "").strip().lower() or None)
         refuse_what_it_lacks(binding)
         return BoundModel(binding, self._shared())
 

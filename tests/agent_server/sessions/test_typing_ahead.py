@@ -10,6 +10,7 @@ from agent_server.paths import Paths
 from protocol import methods
 from tests.support.agent import Agent
 from tests.support.history import sent
+from tests.support.home import write_config
 from tests.support.replies import Reply
 
 
@@ -39,3 +40,12 @@ async def test_history_is_loaded_early_and_later_changes_still_reach_the_request
         await window.close()
     last = provider.requests[3]
     assert "From elsewhere." in sent(last) and "Use tabs." in sent(last) and 1234 in last.body.values()
+
+
+async def test_an_edit_of_only_a_value_s_type_reaches_the_next_request(agent, home, provider):
+    provider.default = Reply("Done.")
+    chat = await agent.chat()
+    for typed in ("0", "false"):
+        write_config(home, provider, model=f"options = {{ parallel_tool_calls = {typed} }}")
+        await chat.say()
+    assert [repr(each.body["parallel_tool_calls"]) for each in provider.requests] == ["0", "False"]
