@@ -3,6 +3,7 @@
 import contextlib
 import os
 import stat
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -52,19 +53,19 @@ class FileUndo:
         """Copy what will be replaced. Raises ToolError if a file is no longer as the user was shown it."""
         if not agreed:
             return []
-        waiting, changes = set(agreed), []
+        waiting, changes = Counter(agreed), []  # two names that are not UTF-8 may be shown alike
         irreplaceable: dict[str, Version] = {}
         with open_history(self._file) as history:
             for shown, change, content in self._reversals(history, []):
-                if shown in waiting:
-                    waiting.remove(shown)
+                if waiting[shown]:
+                    waiting[shown] -= 1
                     changes.append(change)
                     if change.before:
                         history.keep(change.before.fingerprint, content)
                         if shown.concern:
                             irreplaceable[change.path] = change.before
-            if waiting:
-                raise ToolError(f"{waiting.pop().path} has changed in the meantime, so nothing was done.")
+            if unmet := next(waiting.elements(), None):
+                raise ToolError(f"{unmet.path} has changed in the meantime, so nothing was done.")
             if irreplaceable:
                 set_aside(self._data_dir, conversation_id, undo_id, history, irreplaceable)
             history.put(records.differences_key(undo_id), conversation_id, Differences(changes, []))

@@ -1,5 +1,6 @@
 import os
 import subprocess
+import sys
 import zipfile
 
 import pytest
@@ -369,3 +370,13 @@ async def test_any_change_is_put_back_exactly_and_made_again(home, tmp_path_fact
     ):
         assert step.apply(step.prepare(step.plan()[0], "c", record)) == []
         assert tree(workspace) == expected
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs file names that are not UTF-8")
+async def test_two_files_whose_names_are_shown_alike_both_go_back(home, workspace):
+    files = [workspace / os.fsdecode(name) for name in (b"a\xfe", b"a\xff")]
+    for file in files:
+        file.write_text("same")
+    before = tree(workspace)
+    undoing = (await tracked(home, workspace, lambda: [file.unlink() for file in files]))[1]
+    assert take_back(undoing) == [] and tree(workspace) == before
