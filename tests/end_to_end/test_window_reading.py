@@ -144,6 +144,7 @@ async def test_a_huge_answer_shows_its_ends_and_can_be_searched_and_opened(
         await ui.until(lambda: in_sight(ui, "Open the whole text"))
         drawn = ui.transcript.toPlainText()
         assert "Point 0 holds." in drawn and "That is all." in drawn and len(drawn) < 5000
+        assert all(line.endswith("holds.") == line.startswith("Point") for line in drawn.split("\n"))
         press("Ctrl+Shift+C")
         assert QApplication.clipboard().text() == answer
         QApplication.clipboard().clear()

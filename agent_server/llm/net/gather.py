@@ -8,7 +8,7 @@ import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator
 
 # Reading what is buffered never gives way to other tasks, so a batch is kept to a few milliseconds.
-_MOST_PIECES = 256
+_MOST_PIECES = 128
 _ENOUGH_BYTES = 64_000
 
 

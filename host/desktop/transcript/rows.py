@@ -100,11 +100,15 @@ class RowLayout:
         text = self.row.text
         if len(text) <= _PROSE_LENGTH:
             return stream.blocks(text)
-        blocks = stream.blocks(text[:_PROSE_LENGTH])
+        # Both cuts move on to the end of their line, if that is near.
+        cut = max(text.find("\n", _PROSE_LENGTH, _PROSE_LENGTH + _PROSE_END), _PROSE_LENGTH)
+        blocks = stream.blocks(text[:cut])
         if stream.caught_up:
-            middle = text[_PROSE_LENGTH:-_PROSE_END].split("\n") if self.sought else []
+            resumes = max(cut, len(text) - _PROSE_END)
+            resumes = max(text.find("\n", resumes, resumes + _PROSE_END // 2), resumes)
+            middle = text[cut:resumes].split("\n") if self.sought else []
             found = [self._clipped(line) for line in self._matching(middle)]
-            end = text[max(_PROSE_LENGTH, len(text) - _PROSE_END) :].strip().splitlines()[-SHOWN_LINES:]
+            end = text[resumes:].strip().splitlines()[-SHOWN_LINES:]
             lines = [Line(revealed(line, _OUTPUT)) for line in ("…", *found, *["…"] * bool(found), *end)]
             blocks += [*in_panel(lines, "code"), _whole(translate("Rows", "Open the whole text"))]
         return blocks
