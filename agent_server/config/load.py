@@ -141,8 +141,9 @@ def read_text(file: Path) -> str:
 
 
 def settings_in(text: str, file: Path) -> Settings:
+    text = text.removeprefix(BOM)
     try:
-        document = tomllib.loads(text.removeprefix(BOM))
+        document = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise ConfigError(f"{file}: this is not valid TOML: {error}. {toml_advice(text, error)}") from None
     if not document:

@@ -56,7 +56,7 @@ def did_you_mean(typed: str, known: Iterable[str]) -> str:
 
 def toml_advice(text: str, error: Exception) -> str:
     if place := re.search(r"at line (\d+), column (\d+)", str(error)):
-        line = text.removeprefix("\ufeff").split("\n")[int(place[1]) - 1]
+        line = text.split("\n")[int(place[1]) - 1]
         found = line[int(place[2]) - 1 :][:1]
         if not found.isascii() and not found.isprintable():  # such as a no-break space from a web page
             return f"There is an invisible character there, U+{ord(found):04X}. Type that line afresh."

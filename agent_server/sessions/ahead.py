@@ -9,10 +9,8 @@ from agent_server.llm.failure import ModelFailure
 from agent_server.llm.model import Model, Request
 from agent_server.sessions.services import Services
 from agent_server.sessions.stored import History
-from agent_server.sessions.subagents import Task
-from agent_server.tools.builtin import bash, edit, glob, grep, read, todo, web_fetch, write
 from agent_server.tools.shell.launch import find_shell
-from agent_server.tools.tool import schema_of
+from agent_server.tools.tool import ToolInput, schema_of
 from protocol.messages import StartTurn, TurnRef
 from protocol.snapshot import PutRow, Update
 
@@ -28,17 +26,6 @@ _MODELS = (
     TurnRef,
     Update,
 )
-_TOOLS = (
-    read.Read,
-    glob.Glob,
-    grep.Grep,
-    write.Write,
-    edit.Edit,
-    bash.Bash,
-    web_fetch.WebFetch,
-    todo.Todo,
-    Task,
-)
 
 
 async def load_ahead(services: Services) -> None:
@@ -46,12 +33,13 @@ async def load_ahead(services: Services) -> None:
     for model in _MODELS:
         await asyncio.sleep(0)
         model.model_rebuild()
-    for tool in _TOOLS:
+    for input_type in ToolInput.__subclasses__():
         await asyncio.sleep(0)
-        schema_of(tool.input_type)
+        schema_of(input_type)
     with contextlib.suppress(ConfigError, ModelFailure):  # the send will say why
-        await services.models.load_ahead(services.config())
-        default = services.models.bind(services.config(), None, None)
+        config = services.config()
+        await services.models.load_ahead(config)
+        default = services.models.bind(config, None, None)
         default.estimate_input(Request((), (), [], "", ""))  # loads its codec
 
 

@@ -91,8 +91,9 @@ class Feed:
     def _flush_soon(self) -> None:
         if self._timer is None:
             # Every mirror copies a row's text to add to it, so a huge row is added to less often.
-            last = self._snapshot.rows[-1:] if self._texts else ()
-            merges = max([1, *(len(row.text) // _CHARS_PER_MERGE for row in last)])
+            rows = self._snapshot.rows
+            growing = len(rows[-1].text) if rows and self._texts else 0
+            merges = max(growing // _CHARS_PER_MERGE, 1)
             self._timer = asyncio.get_running_loop().call_later(MERGE_S * merges, self.flush)
 
     def _publish(self, **fields: Any) -> None:

@@ -21,7 +21,6 @@ _WITHOUT_WAITING = getattr(os, "O_NONBLOCK", 0)
 _PLAIN_READING = os.O_RDONLY | _WITHOUT_WAITING | getattr(os, "O_BINARY", 0)
 _CR = ord("\r")  # found much faster as a number
 _UTF16_MARKS = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
-_MARKS = (codecs.BOM_UTF8, *_UTF16_MARKS)
 
 
 def open_regular(path: Path | str) -> BinaryIO:
@@ -77,12 +76,9 @@ def short_text(path: str) -> bytes | None:
             return None
     finally:
         os.close(descriptor)
-    if content.startswith(_MARKS):
-        mark, encoding = byte_order_mark(content)
-        content = content[len(mark) :]
-        if encoding != "utf-8":
-            content = content.decode(encoding, "replace").encode()
-    return _with_lf(content)
+    if content[:2] in _UTF16_MARKS:
+        return as_text(content).encode()
+    return _with_lf(content.removeprefix(codecs.BOM_UTF8))
 
 
 def line_blocks(file: BinaryIO, head: bytes, longest_line: int = _MAX_LINE_BYTES) -> Iterator[bytes]:

@@ -43,7 +43,7 @@ class Welcome(QWidget):
         column.addStretch()
 
     def show_folder(self, folder: str, recent: str | None) -> None:
-        """With no folder, it offers the `recent` one."""
+        """`recent` is offered in place of a folder, when there is none."""
         if folder:
             self.title.setText(self.tr("What shall we do in {folder}?").format(folder=folder_name(folder)))
             self.text.setText(self.tr("Ask about the code, or describe a change. Enter sends."))
@@ -51,7 +51,7 @@ class Welcome(QWidget):
             self.title.setText(self.tr("Open a folder to begin"))
             self.text.setText(self.tr("Holdfast reads, edits and runs code in the folder that you choose."))
         self.open.setVisible(not folder)
-        self.recent.setVisible(not folder and recent is not None)
+        self.recent.setVisible(recent is not None)
         self.recent.set_label(self.tr("Go on in {folder}").format(folder=folder_name(recent or "")))
 
 
