@@ -53,20 +53,24 @@ class ModelManager:
         check_supported(binding)
         return BoundModel(binding, self.runtime())
 
-    async def learn_window(self, config: Config, ref: str | None) -> None:
-        """Ask Ollama, once, for a window that is not known. It would cut a longer conversation silently.
+    def must_learn_window(self, config: Config, ref: str) -> bool:
+        """Whether this is a model of Ollama's with no known window. Ollama would cut a long history silently.
 
         Raises ConfigError.
         """
-        provider, model = config.find(ref or config.default_model())
-        asking = provider.base_url, model
-        if not (provider.preset and provider.preset.name == "ollama") or asking in self._windows_asked:
-            return
-        if not describe(config, provider, model, self._catalog.open(provider)).traits.context_window:
-            from agent_server.llm.setup.listing import learn_window
+        provider, model = config.find(ref)
+        is_ollama = provider.preset and provider.preset.name == "ollama"
+        if not is_ollama or (provider.base_url, model) in self._windows_asked:
+            return False
+        return not self.describe(config, ref).traits.context_window
 
-            if await learn_window(config, provider, model, self._catalog, self.runtime()):
-                self._windows_asked.add(asking)
+    async def learn_window(self, config: Config, ref: str) -> None:
+        """Ask for a model's window and abilities. This can wait minutes for the model to load."""
+        from agent_server.llm.setup.listing import learn_window
+
+        provider, model = config.find(ref)
+        if await learn_window(config, provider, model, self._catalog, self.runtime()):
+            self._windows_asked.add((provider.base_url, model))
 
     def describe(self, config: Config, ref: str) -> Binding:
         """Raises ConfigError."""

@@ -27,6 +27,10 @@ class TurnInput(NamedTuple):
     max_steps: int | None = None
     mode: Mode | None = None
 
+    @property
+    def media(self) -> tuple[Media, ...]:
+        return tuple(part for part in self.parts if isinstance(part, Media))
+
 
 class PreparedTurn(NamedTuple):
     """An input that has passed every check, with all that was read to check it."""

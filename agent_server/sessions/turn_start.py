@@ -9,7 +9,8 @@ import uuid
 from functools import partial
 from pathlib import Path
 
-from agent_server.conversation import Conversation, Media, Queued, TurnKind, TurnRecord, now_ms
+from agent_server.conversation import Conversation, Queued, Repairs, TurnKind, TurnRecord, now_ms
+from agent_server.llm.model import Model
 from agent_server.sessions.live import LiveConversation
 from agent_server.sessions.mcp_tools import McpToolset, start_servers
 from agent_server.sessions.services import Services
@@ -102,11 +103,12 @@ async def prepare_turn(services: Services, conversation: Conversation, turn_inpu
     """
     instructions, skills = await asyncio.to_thread(_read_workspace, services, Path(conversation.cwd))
     config, schema = services.config(), turn_input.output_schema
-    await services.models.learn_window(config, conversation.model)
     model = bind_model(services, config, conversation.model, conversation.effort)
     if schema is not None and (problem := schema_problem(schema)):
         raise RpcError(Code.INVALID_PARAMS, problem)
-    model.check([part for part in turn_input.parts if isinstance(part, Media)], schema)
+    # What such a model can read is not known yet, so the turn checks that once it has asked.
+    is_unknown = services.models.must_learn_window(config, model.origin.ref)
+    model.check(() if is_unknown else turn_input.media, schema)
     declared = await read_declarations(services, Path(conversation.cwd))
     hooks, warnings = declared.runnable_hooks(config), declared.hook_warnings()
     return PreparedTurn(config, model, instructions, skills, turn_input, hooks, warnings)
@@ -191,6 +193,19 @@ def _launch(
     conversation, config = live.conversation, prepared.config
     parent = role.parent.state if isinstance(role, Assignment) else None
     owner = conversation.parent_id or conversation.id  # A subagent saves long output in its parent's folder.
+    bind = (
+        parent.bind
+        if parent
+        else lambda name: bind_with_nearest_effort(services, config, name, conversation.effort)
+    )
+
+    async def with_known_window(model: Model) -> Model:
+        if services.models.must_learn_window(config, model.origin.ref):
+            await services.models.learn_window(config, model.origin.ref)
+        elif model.context_window(Repairs()):
+            return model
+        return bind(model.origin.ref)  # Another turn may also have asked since this model was bound.
+
     state = TurnState(
         session=SubagentSession(live, role) if isinstance(role, Assignment) else live,
         transcript=history.transcript,
@@ -198,9 +213,8 @@ def _launch(
         config=config,
         record=record,
         model=prepared.model,
-        bind=parent.bind
-        if parent
-        else lambda name: bind_with_nearest_effort(services, config, name, conversation.effort),
+        bind=bind,
+        with_known_window=with_known_window,
         workspace=Workspace(Path(conversation.cwd), services.paths, owner, prepared.skills.folders),
         unattended=services.host_capabilities.unattended,
         instructions=prepared.instructions,
@@ -210,6 +224,7 @@ def _launch(
         one_question=parent.one_question if parent else asyncio.Lock(),
         jobs=parent.jobs if parent else live.jobs,
         max_steps=prepared.input.max_steps,
+        attached=prepared.input.media,
     )
     state.jobs.last_id = max(state.jobs.last_id, history.transcript.prompt_state.last_job)
     supervisor = TurnSupervisor(state)
@@ -246,7 +261,7 @@ def _launch(
             state.warn_once(warning, version)
         if not as_parent.mcp and isinstance(role, Assignment):
             as_parent.mcp = role.parent.mcp and McpToolset(services, state, context, role.parent.mcp.servers)
-        elif not as_parent.mcp and prepared.model.has_tools:
+        elif not as_parent.mcp and state.model.has_tools:
             for problem in prepared.skills.problems:
                 state.warn_once(problem)
             as_parent.mcp = McpToolset(services, state, context, await start_servers(services, state))

@@ -79,6 +79,8 @@ class Turn:
         await self._hooks.begin()
         if self._hooks.ends_turn:
             return "completed"
+        state.model = await state.with_known_window(state.model)
+        state.model.check(state.attached, None)
         await self._complete_toolbox()
         self._prepare_history()
         while True:
@@ -143,7 +145,7 @@ class Turn:
                     if made_room:
                         continue
                 if not await recovery.ask_again(step, failure):
-                    if not recovery.fall_back(failure):
+                    if not await recovery.fall_back(failure):
                         raise
                     recovery.discard(step)
                 if not has_calls:
@@ -159,7 +161,7 @@ class Turn:
         try:
             return await self._compactor.after_overflow()
         except ModelFailure as failure:
-            if not self._recovery.fall_back(failure):
+            if not await self._recovery.fall_back(failure):
                 raise
         return await self._make_room()
 
@@ -204,6 +206,7 @@ class Turn:
         return "completed"
 
     async def _compact(self) -> TurnOutcome:
+        self.state.model = await self.state.with_known_window(self.state.model)
         await self._compactor.on_request()
         await self._hooks.after_compaction()
         return "completed"

@@ -51,7 +51,7 @@ class Recovery:
         self._state.replaces = failure.request_id
         return await self._retrier.wait(failure_to_wait_on)
 
-    def fall_back(self, failure: ModelFailure) -> bool:
+    async def fall_back(self, failure: ModelFailure) -> bool:
         """Move to the next configured model, if this one has run out of retries or quota."""
         state = self._state
         while self._fallbacks and (failure.transient or failure.kind == "quota"):
@@ -72,6 +72,7 @@ class Recovery:
                         name=name,
                     )
                 )
+                state.model = await state.with_known_window(model)
                 self._retrier = model.recovery_retrier(self._supervisor)
                 return True
         return False

@@ -1,7 +1,7 @@
 """What the parts of a running turn share, and what they need of the session around them."""
 
 import asyncio
-from collections.abc import Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
@@ -9,7 +9,15 @@ from typing import Any, Protocol
 
 from agent_server.changes.tracker import ChangeTracker
 from agent_server.config import Config
-from agent_server.conversation import Conversation, PromptEnvironment, Queued, Rule, TurnRecord, UsageRecord
+from agent_server.conversation import (
+    Conversation,
+    Media,
+    PromptEnvironment,
+    Queued,
+    Rule,
+    TurnRecord,
+    UsageRecord,
+)
 from agent_server.llm.model import Model, Request
 from agent_server.processes.jobs import Jobs
 from agent_server.turn.context import Context
@@ -60,6 +68,8 @@ class TurnState:
     record: TurnRecord
     model: Model
     bind: Callable[[str], Model]
+    # This may wait for a server to load the model, so it is called only where Stop can end it.
+    with_known_window: Callable[[Model], Awaitable[Model]]
     workspace: Workspace
     unattended: bool  # Nobody is there to approve a call.
     instructions: Instructions
@@ -70,6 +80,7 @@ class TurnState:
     jobs: Jobs = field(default_factory=Jobs)  # A subagent shares these with its parent.
     mcp_instructions: str = ""
     max_steps: int | None = None
+    attached: tuple[Media, ...] = ()  # These came with the turn's prompt.
     recoveries: int = 0  # This counts the requests that were repeated after their stream broke.
     replaces: str | None = None  # This is the id of the broken request that the next one repeats.
     # Each of these tasks ends when one subagent's turn has been stored.

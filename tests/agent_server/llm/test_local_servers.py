@@ -1,11 +1,17 @@
 """The real window of a server that the user runs, from stand-ins for its own endpoints."""
 
+import base64
+import io
+import threading
+
 import pytest
+from PIL import Image
 
 from agent_server.conversation import Repairs
-from protocol.messages import ListModels
+from protocol.messages import Attachment, ListModels
+from tests.support.agent import until
 from tests.support.provider import Status
-from tests.support.replies import Reply
+from tests.support.replies import Call, Reply
 
 TRAINED = {"general.architecture": "qwen3", "qwen3.context_length": 262_144}
 
@@ -101,3 +107,51 @@ async def test_the_first_turn_learns_the_window_of_an_ollama_that_was_never_conn
     await agent.restart_server()
     await chat.say("Again")
     assert len(running) == 1 and all(each.api for each in provider.requests)
+
+
+class Ollama:
+    """Every model can see, and states its window once it is loaded. Loading waits for `loaded`."""
+
+    def __init__(self, home, provider, settings):
+        self.loading, self.loaded, self.replies = [], threading.Event(), []
+        provider.default = self._answer
+        (home / "config.toml").write_text(
+            f'model = "ollama/main"\n{settings}\n[providers.ollama]\nbase_url = "{provider.url}"'
+        )
+
+    def _answer(self, request):
+        if request.api:
+            return self.replies.pop(0) if self.replies else Reply("Hello.")
+        if request.path == "/api/generate":
+            self.loading.append(request.body["model"])
+            self.loaded.wait(60)
+        running = [{"name": name, "context_length": 40_000} for name in self.loading if self.loaded.is_set()]
+        listed = [{"id": name} for name in ("main", "helper", "spare")]
+        return Status(200, {"data": listed, "models": running, "capabilities": ["tools", "vision"]})
+
+
+async def test_the_prompt_is_stored_before_ollama_loads_and_stop_ends_the_wait(agent, home, provider):
+    ollama, chat = Ollama(home, provider, ""), await agent.chat()
+    Image.new("RGB", (8, 8)).save(png := io.BytesIO(), "PNG")
+    picture = Attachment(path="a.png", data=base64.b64encode(png.getvalue()).decode())
+    try:
+        turn = await chat.start("What is this?", attachments=[picture])
+        await until(lambda: ollama.loading)
+        assert (await chat.export())["messages"][0]["parts"][0]["text"] == "What is this?"
+        assert (await chat.stop(turn)).status == "cancelled"
+        assert not any(each.api for each in provider.requests)
+    finally:
+        ollama.loaded.set()
+    assert (await chat.resume()).text == "Hello."
+    assert chat.mirror.snapshot.usage.context_window == 40_000
+    assert picture.data in str(next(each for each in provider.requests if each.api).body)
+
+
+async def test_ollama_is_also_asked_about_a_subagents_model_and_a_fallback(agent, home, provider):
+    settings = 'fallback = "ollama/spare"\nretry.max_retries = 0\nagents.subagent.model = "ollama/helper"'
+    ollama, chat = Ollama(home, provider, settings), await agent.chat()
+    ollama.loaded.set()
+    ollama.replies = [Reply(Call("task", description="Look", prompt="Look.")), Reply("Seen."), Status(503)]
+    assert (await chat.say()).text == "Hello."
+    assert ollama.loading == ["main", "helper", "spare"]
+    assert chat.mirror.snapshot.usage.context_window == 40_000
