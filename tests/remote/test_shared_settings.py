@@ -87,14 +87,26 @@ def test_an_mcp_table_with_a_secret_stays_on_the_desktop(home):
         'url = "https://mcp.example/mcp"\nheaders.X-Id = "swordfish"',
         *(f'command = "server {rest}"' for rest in ("-pswordfish", "-p swordfish", "ann:swordfish")),
         *(f'command = "server {word}"' for word in ("Tr0ub4dor", "xQzPwLmK", "sword!fish", "48151623")),
+        *(
+            f'command = "{line}"'
+            for word in ("swordfish", "1234", "/swordfish", "./swordfish", "$SWORD", "${X:-swordfish}")
+            for line in (f"server {word}", f"npx -y server {word}", f"uvx --login {word} server")
+        ),
+        'command = ["server", "correct horse"]',
+        'command = "server"\nargs = ["--login", "swordfish"]',
+        'command = "server --login=swordfish"',
+        'command = "server"\nenv.PIN = "1234"',
+        'url = "https://mcp.example/swordfish/mcp"',
+        'url = "https://ann:swordfish@mcp.example/mcp"',
+        'url = "https://mcp.example/mcp"\nheaders.X-Id = "swordfish ${USER}"',
     ]
     plain = [
-        'command = ["npx", "-y", "@modelcontextprotocol/server-filesystem@2025.8.21", "--path", "/srv"]',
-        'command = "server --bypass cache --port=80"\nenv = { GH_PAT = "${GH_PAT}", PATH = "/bin" }',
+        'command = ["npx", "-y", "@modelcontextprotocol/server-filesystem@2025.8.21", "--path", "/"]',
+        'command = "server --no-cache --port=${PORT} ."\nenv = { GH_PAT = "${GH_PAT}", ROOT = "~/" }',
         'url = "https://mcp.example/v1/mcp"\nheaders.Authorization = "Bearer ${TOKEN}"',
         'command = "npx -y @upstash/context7-mcp@latest"\nenv.DEBUG = "true"',
-        'command = "docker run -i --rm -p 8080:80 -e GITHUB_TOKEN ghcr.io/github/github-mcp-server:latest"',
-        'command = "uv --directory ~/src/k8s-tools run python3 -m server --token ${TOKEN}"',
+        'command = "python3 -m server --token ${TOKEN}"',
+        'command = "node ~/src/server/index.js --stdio"',
     ]
     text = "".join(f"[mcp.s{number}]\n{table}\n" for number, table in enumerate(plain + private))
     assert list(share(home, text, {})[1].settings.mcp) == [f"s{number}" for number in range(len(plain))]
@@ -102,23 +114,27 @@ def test_an_mcp_table_with_a_secret_stays_on_the_desktop(home):
 
 def test_a_hook_that_may_hold_a_secret_fails_there_until_it_is_shared(home):
     plain = [
-        "jq -r .tool_input.file_path | xargs ruff format",
+        "./check.sh --strict && ./log.sh | cat",
         '"$CLAUDE_PROJECT_DIR"/.claude/hooks/guard.sh',
-        "mkdir -p logs && cat >> logs/calls.jsonl",
-        """grep -q 'rm -rf' && echo '{"decision": "block", "reason": "Not that"}'; exit 0""",
-        'curl -d done "$WEBHOOK"',
+        "python3 $CLAUDE_PROJECT_DIR/hooks/format.py",
+        'curl -s "$WEBHOOK"',
     ]
     private = [
         "curl -d done https://chat.example/hooks/swordfish",
         "curl -u ann:swordfish https://ci.example",
         "curl -H 'X-Api-Key: swordfish' https://ci.example",
         "DB=swordfish ./check.sh",
+        "./check.sh swordfish",
+        "echo swordfish | ./check.sh",
+        './check.sh "-a;swordfish"',
+        "./check.sh '$SWORD'",
+        "./check.sh # swordfish",
     ]
     text = "".join(f'[[hooks]]\nevent = "PreToolUse"\ncommand = {json.dumps(c)}\n' for c in plain + private)
     _, there, shared = share(home, text, {})
     commands = [hook.command for hook in there.settings.hooks]
     assert "swordfish" not in shared.toml and commands[: len(plain)] == plain
     stand_in = subprocess.run(["sh", "-c", commands[-1]], capture_output=True, text=True, check=False)
-    assert stand_in.returncode == 126 and "Hook 9" in stand_in.stderr and "share_hooks" in stand_in.stderr
+    assert stand_in.returncode == 126 and "Hook 13" in stand_in.stderr and "share_hooks" in stand_in.stderr
     here, there, _ = share(home, text + "[remotes.box]\nshare_hooks = true", {})
     assert there.settings.hooks == here.settings.hooks
