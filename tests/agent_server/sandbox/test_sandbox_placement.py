@@ -130,6 +130,9 @@ async def test_git_prints_no_history_unasked_where_a_secret_once_was(user, works
     for line in ("git log -p", "git show", "git diff HEAD~", "git grep T HEAD~", "git grep -eT HEAD~"):
         assert await user.approval("bash", command=line), line
         assert "secret" in (await user.approval("bash", "sandbox", command=line)).reason, line
+    git(workspace, "config", "alias.old", "show HEAD~")
+    for line in ("sh show.sh", "./show.sh", "sh -c 'git show'", "git old", "find . -exec git show ';'"):
+        assert await user.approval("bash", command=line), line
     user.answers = ["always"]
     await user.bash("make", "ask")
     assert await user.bash("make; git show HEAD~", "ask") is None
