@@ -4,7 +4,7 @@ Each `to_…` method returns the question to ask, or None if the call may run un
 that says why a path is guarded (see `workspace/guards.py`). Only `auto` mode waives it, and no rule does.
 """
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from agent_server.conversation import Effects, Rule
@@ -74,7 +74,7 @@ class Permissions(NamedTuple):
             return Approval(concern or say("Run this command?"), command=line)
         if not (missing := self._missing(needed)):
             return None
-        named = ", ".join(f"`{rule.pattern}`" for rule in missing)
+        named = _quoted(missing)
         text = (
             say("Run exactly this command line")
             if missing[0].exact
@@ -83,7 +83,7 @@ class Permissions(NamedTuple):
         return Approval(say("Run this command?"), command=line, rules=missing, rule_text=text)
 
     def to_run_in_sandbox(self, line: str, missing: tuple[Rule, ...]) -> Approval:
-        named = ", ".join(f"`{rule.pattern}`" for rule in missing)
+        named = _quoted(missing)
         if missing[0].exact:
             text = say("Run exactly this command line in the sandbox")
         else:
@@ -125,3 +125,8 @@ class Permissions(NamedTuple):
 
     def _missing(self, needed: Sequence[Rule]) -> tuple[Rule, ...]:
         return tuple(rule for rule in needed if rule not in self.rules)
+
+
+def _quoted(rules: Iterable[Rule]) -> str:
+    """Hosts show a rule as plain text, so its commands are set off with quotation marks."""
+    return ", ".join(f"“{rule.pattern}”" for rule in rules)

@@ -48,7 +48,7 @@ async def test_always_shows_its_rule_and_is_not_asked_again(provider, workspace)
     async with open_window(workspace) as ui:
         await ui.send("Go")
         await ui.asked("touch one")
-        rule = "Run `touch`, with any arguments, in the sandbox"
+        rule = "Run “touch”, with any arguments, in the sandbox"
         if sys.platform == "win32":  # It has no sandbox.
             rule = "Run exactly this command line"
         assert ui.approval.rule.isVisible() and rule in ui.approval.rule.text()

@@ -233,7 +233,7 @@ async def test_always_is_broad_inside_the_sandbox_and_narrow_outside(user, works
     user.answers = ["allow", "always"]
     assert await user.bash("sh where.sh", "ask") == "outside\n"
     assert await user.bash("sh where.sh", "ask") == "inside\n"
-    assert user.asked[-1].rule_text == "Run `sh where.sh`, with any arguments, in the sandbox"
+    assert user.asked[-1].rule_text == "Run “sh where.sh”, with any arguments, in the sandbox"
     assert await user.bash('A=1 sh where.sh -k "$A" 2>&1 | tail -1', "ask") == "inside\n"
     assert await user.bash("sh where.sh $(touch made)", "ask") is None
 

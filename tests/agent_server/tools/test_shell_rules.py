@@ -134,7 +134,7 @@ async def test_no_rule_waives_a_guarded_path(ask, put, tmp_path, command):
 async def test_always_names_program_and_subcommand(ask, command, patterns):
     approval = await ask(command)
     assert approval.rules == tuple(Rule(tool="bash", pattern=pattern) for pattern in patterns)
-    assert all(f"`{pattern}`" in approval.rule_text for pattern in patterns)
+    assert all(f"“{pattern}”" in approval.rule_text for pattern in patterns)
     assert await ask(command, [*RULES, *approval.rules]) is None
 
 
