@@ -24,6 +24,7 @@ class GitStatus(Worded):
     behind: int = 0
     changed: int = 0  # This counts the uncommitted files.
     operation: Operation | None = None  # This has begun and is not finished.
+    has_remote: bool = False
     has_gh: bool = False
     worktree: str | None = None  # If the folder is in one of Holdfast's worktrees, this is its name.
 

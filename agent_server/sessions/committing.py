@@ -51,6 +51,7 @@ async def status_of(services: Services, folder: Path) -> GitStatus:
     name = worktree.name if worktree else None
     try:
         status = await read_status(Git(folder))
+        has_remote = await commits.has_remote(Git(folder))
     except WorkspaceError as error:
         return GitStatus(problem=well_formed(str(error)), worktree=name)
     return GitStatus(
@@ -61,6 +62,7 @@ async def status_of(services: Services, folder: Path) -> GitStatus:
         behind=status.behind,
         changed=len(status.changed),
         operation=status.operation,
+        has_remote=has_remote,
         has_gh=find_program("gh", folder) is not None,
         worktree=name,
     )

@@ -241,11 +241,13 @@ async def test_the_review_follows_the_disk_and_answers_to_keys(
         press("Ctrl+Return")
         await told(ui, "Committed")
         assert git(workspace, "status", "-s") == " M p.png\n M z.txt"
+        assert not ui.git.notice.button.isVisible() and ui.git.is_possible() and not ui.git.can_push()
+        bare_remote(workspace, tmp_path / "remote.git")
         press("Ctrl+Shift+F6")
         await dialog_named(ui, "Create a branch")
         type_text("topic")
         press("Return")
-        await ui.until(lambda: ui.header.branch.text() == "topic")
+        await ui.until(lambda: ui.header.branch.text() == "topic" and ui.git.can_push())
     async with open_window(workspace) as ui:
         (kept,) = await ui.until(
             lambda: [file for each in ui.workbench.conversations for file in each.attachments]

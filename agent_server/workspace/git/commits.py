@@ -58,6 +58,13 @@ async def create_branch(git: Git, name: str) -> str:
     return (await git.act("switch", "--no-track", "--create", name)).words
 
 
+async def has_remote(git: Git) -> bool:
+    """Whether there is anywhere to push to. A branch may name an address in place of a remote."""
+    keys = r"^(remote\..+\.(push)?url|remote\.pushdefault|branch\..+\.(push)?remote)$"
+    found = await git.ask("config", "--get-regexp", keys) or ""
+    return any(not line.endswith(" .") for line in found.splitlines())  # A dot is this repository itself.
+
+
 async def push(git: Git) -> str:
     """Push this branch alone, and never by force."""
     if not (branch := await current_branch(git)):

@@ -172,7 +172,7 @@ class CommandTable(QObject):
             git("commit", self.tr("Commit…"), "F7", "commit", actions.commit, actions.is_possible),
             git("branch", self.tr("Create a branch…"), "Ctrl+Shift+F6", "branch", actions.create_branch,
                 actions.is_possible),
-            git("push", self.tr("Push"), "Ctrl+Shift+F7", "up", actions.push, actions.is_possible),
+            git("push", self.tr("Push"), "Ctrl+Shift+F7", "up", actions.push, actions.can_push),
             git("pull-request", self.tr("Open a pull request…"), "Ctrl+Shift+F5", "external",
                 actions.open_pull_request, actions.can_open_pull_request),
             git("worktree", self.tr("Start in a new worktree"), "F8", "worktree", w.worktree_offer.toggle,

@@ -40,8 +40,12 @@ class GitActions(QObject):
     def is_in_worktree(self) -> bool:
         return self.is_possible() and bool(self.watch.status and self.watch.status.worktree)
 
+    def can_push(self) -> bool:
+        status = self.watch.status
+        return self.is_possible() and bool(status and status.branch and status.has_remote)
+
     def can_open_pull_request(self) -> bool:
-        return self.is_possible() and bool(self.watch.status and self.watch.status.has_gh)
+        return self.can_push() and bool(self.watch.status and self.watch.status.has_gh)
 
     def commit(self) -> None:
         self._start(self.tr("Nothing was committed"), self._commit)
@@ -115,7 +119,7 @@ class GitActions(QObject):
         self.notice.say(self.tr("Committed “{subject}”").format(subject=subject))
         if status.worktree:
             self.notice.offer(self.tr("Bring in"), self.bring_in)
-        elif status.branch:
+        elif status.branch and status.has_remote:
             self.notice.offer(self.tr("Push"), self.push)
         return True
 
@@ -178,12 +182,14 @@ class GitActions(QObject):
             self.notice.hide()
             await self._offer_conflict(conversation, result)
             return
+        folder = conversation.info.main_cwd
+        main = await self._call(methods.GIT_STATUS, FolderRef(cwd=folder)) if folder else None
         self.notice.say(
             self.tr("Brought %n commit(s) into {branch}", "", result.commits).format(branch=result.into)
             if result.commits
             else self.tr("{branch} has all of this work already.").format(branch=result.into)
         )
-        if folder := conversation.info.main_cwd:
+        if main and main.branch and main.has_remote:
             self.notice.offer(
                 self.tr("Push {branch}").format(branch=result.into),
                 lambda: self._start(self.tr("The push failed"), lambda each: self._push(each, folder)),
