@@ -11,16 +11,27 @@ _WORD = lazy_regex(r"\w")
 _ONE_WORD = lazy_regex(r"\w\w")
 _NEXT_FILLED_LINE = lazy_regex(r"\s*\n([ \t]*)(\S)")
 _OPENS_BLOCK = lazy_regex(r"(?:[:{(\[]|\b(?:then|do)|^(?:if|for|while) \(.*\))(?:\s+(?:#|//).*)?\s*$")
-_LEAVES_BLOCK = lazy_regex(r"[)\]}]|</|#\s*(?:if|el|endif)|(?:else|elif|except|finally|end|fi|done|esac)\b")
+# A comment can start like a preprocessor's condition, and a variable can be named like a keyword.
+_LEAVES_BLOCK = lazy_regex(
+    r"[)\]}]|</|#(?:if|el|endif)|#\s+(?:ifn?def|endif|else\s*$|(?:el)?if\s*(?:defined|[!(\d]|[A-Z_]{2}))"
+    r"|(?:else|elif|except|finally|(?:end|fi|done|esac)(?![.(\[]))\b(?!\s*[-+:|]?=)"
+)
+# Prose can end in "then" or "do", and a whole statement can follow its condition on one line.
+_DOUBTFUL_OPENER = lazy_regex(
+    r"(?!(?:if|elif|elseif|for|while|until) ).* (?:then|do)\s*$|(?:if|for|while) \(.*\) \w.*\)\s*$"
+)
+_GAP = lazy_regex(r"(?<=\S) {2,}")
 _STATEMENT = lazy_regex(r"(?:if|elif|for|while|with|def|class|async|except) |(?:try|else|finally):")
 _LIST_ITEM = lazy_regex(r"(?:[-*+]|\d+\.) ")
 _DEFINITION = lazy_regex(
     r"@|##+ |#?\[\w|if __name__|(?:async def|def|class|func|function|fn|pub|impl|export|type|module)\b"
 )
-_UNFINISHED = lazy_regex(r"(?:[:=]|: [|>]-?|^- \||(?<!, )\\)\s*$")
+_NESTABLE = lazy_regex(r"@|(?:async def|def|class) ")
+_UNFINISHED = lazy_regex(r"(?:[:=]|: [|>]-?|^- \||\bwhere|(?<!, )\\)\s*$")
 _FIELD = lazy_regex(r":\w[^:]*: ")
 _CONTINUATION = lazy_regex(r"\s*(?:\.\w|[?:+] |\|\||&&|(?:and|or) )")
 _LONG_STRING = lazy_regex(r"\"\"\"|'''|<<[-~]?['\"]?[A-Z]|\\$", re.MULTILINE)
+_STEPS = (2, 3, 4, 8)
 _LOOKED_BACK_CHARS = 100_000
 
 
@@ -76,12 +87,14 @@ def _depth_from_bare_line(
     inside = _width(indentation(lines[1])) if lines[1].strip() and _OPENS_BLOCK.search(lines[0]) else 0
     may_be_label = lines[0].rstrip().endswith(":") and not _STATEMENT.match(lines[0])
     if inside and inside + may_be_label <= _width(depth):
+        return "unclear" if inside == _width(depth) and _DOUBTFUL_OPENER.match(lines[0]) else "line"
+    if again == [""]:
         return "line"
     if outer is None or (_LIST_ITEM.match(lines[outer]) and not _LIST_ITEM.match(old)):
         return "file"
     if _LEAVES_BLOCK.match(lines[outer]) and lines[outer].strip() != old:
         return "file"
-    if again == [""] or (block_goes_on and not indentation(later[-1]) and not _OPENS_BLOCK.search(later[-1])):
+    if block_goes_on and not indentation(later[-1]) and not _OPENS_BLOCK.search(later[-1]):
         return "line"
     # After a blank line, a line at the margin starts the next definition.
     return "unclear" if lines[outer - 1].strip() else "file"
@@ -100,18 +113,21 @@ def _may_count_from_line(above: str, old: str, lines: Sequence[str], following: 
         code = next(
             (line for line in later[later.index(outer) :] if not line.startswith(("# ", "//"))), outer
         )
-        return is_inside or not _DEFINITION.match(code)
+        # One blank line is also what comes before a nested function.
+        may_be_nested = _NESTABLE.match(code) and "\n\n\n" not in "\n".join(lines)
+        return is_inside or bool(may_be_nested) or not _DEFINITION.match(code)
     if not (typed and lines[1].strip()) or _LEAVES_BLOCK.match(later[0].lstrip()):
         return False
-    bracket = _open_bracket(first)
+    brackets = _open_brackets(first)
+    columns = (*brackets, *_text_columns(first))
     if typed > margin:
-        # It lines up with a bracket, or with the text of a docstring's field, only if both lines move.
-        return typed in (bracket, len(field[0]) if (field := _FIELD.match(first)) else 0)
+        # The line is deeper on either reading. It stays only if the file's margin alone explains how deep.
+        return typed in columns or typed - margin not in (*columns, *_STEPS)
     if typed == margin and (later[0].strip() == old or later[0].split()[:1] == first.split()[:1]):
         return False
     is_field_text = _FIELD.match(first) and not later[0].lstrip().startswith(":")
-    goes_on = bracket or is_field_text or _UNFINISHED.search(first) or _CONTINUATION.match(later[0])
-    return typed not in levels or bool(goes_on)
+    goes_on = brackets or is_field_text or _UNFINISHED.search(first) or _CONTINUATION.match(later[0])
+    return typed not in levels or typed in columns or bool(goes_on)
 
 
 def _open_levels(above: str) -> list[int]:
@@ -124,15 +140,21 @@ def _open_levels(above: str) -> list[int]:
     return levels
 
 
-def _open_bracket(line: str) -> int:
-    """Return the column after the last bracket that the line leaves open, or 0."""
-    columns = [0]
+def _open_brackets(line: str) -> list[int]:
+    """Return the column after each bracket that the line leaves open."""
+    columns = []
     for column, character in enumerate(line, 1):
-        if character in "([":
+        if character in "([{":
             columns.append(column)
-        elif character in ")]" and len(columns) > 1:
+        elif character in ")]}" and columns:
             columns.pop()
-    return columns[-1]
+    return columns
+
+
+def _text_columns(line: str) -> list[int]:
+    """Return where the text starts after a list's marker, a docstring's field, or a gap in a table."""
+    marks = (_LIST_ITEM.match(line), _FIELD.match(line), *_GAP.finditer(line))
+    return [mark.end() for mark in marks if mark]
 
 
 def _width(indent: str) -> int:

@@ -58,7 +58,14 @@ FORGIVEN = [
     (GO, "y()", "for {\n    y()\n}", GO2),
     ("if a:\n    b()\n", "b()", "if c:\n    b()", "if a:\n    if c:\n        b()\n"),
     (PY, "a = 1", "a = f(\n    1,\n)", PY.replace("a = 1", "a = f(\n            1,\n        )")),
+    *(
+        (PY, "a = 1", f"a = 1\n{added}", PY.replace("1\n", f"1\n        {added}\n"))
+        for added in ("# if it is odd", "# elements", "end = 2", "done.add(a)")
+    ),
+    ("A\n  End.\n", "End.", "Or:\n\n- b\n\nEnd.", "A\n  Or:\n\n  - b\n\n  End.\n"),
+    ("f\n  go\n", "go", "if a\n  b\nend\ngo", "f\n  if a\n    b\n  end\n  go\n"),
     # Here they count from the file's margin.
+    ("f {\n  a;\n  b;\n}\n", "a;", "a;\n# if WIDE", "f {\n  a;\n# if WIDE\n  b;\n}\n"),
     (PY, "a = 1", "a = f(1,\n              2)", PY.replace("a = 1", "a = f(1,\n              2)")),
     (PY, "return a", "return a\n    x = 1", PY + "    x = 1\n"),
     (PY, "a = 1", "if b:\n            a = 1", WRAPPED),
@@ -98,6 +105,15 @@ REFUSED = [
     ("f {\n  x = a;\n}\n", "x = a;", "x = a\n  .b();", "how deep"),
     (PY, "a = 1", "a = call(1,\n         2)", "how deep"),
     (PY, "a = 1", "a = b \\\n    or c", "how deep"),
+    (PY, "return a", "return a\n\ndef g():\n    pass", "how deep"),
+    ("a:\n  b:\n    - run: x\n", "- run: x", "- run: x\n  if: y", "how deep"),
+    ("impl A {\n    where F: G\n}\n", "where F: G", "where\n    F: G,", "how deep"),
+    ("f {\n  go()\n}\n", "go()", "if (a) return b(1)\n  go()", "how deep"),
+    (" * fruit\n   - fig\n", "* fruit", "* fruit\n  - plum", "how deep"),
+    ("Use:\n    -q  Hush.\n", "-q  Hush.", "-q, --quiet  Hush, and\n             stop.", "how deep"),
+    (PY, "a = 1", "a = print(join(\n          1))", "how deep"),
+    (PY, "a = 1", "a = some + other +\n         more", "how deep"),
+    ("Notes\n    See below.\n", "See below.", "Save, and then\n    quit.\n    See below.", "how deep"),
     ("import os\nimport re\n", "import os", "import os\nimport re", "already on line 1"),
     ("@cache\ndef f(): ...\n", "def f(", "@cache\ndef f(", "already on line 1"),
     (LIMIT, "limit = 10", "limit = 100", "already on line 2"),
