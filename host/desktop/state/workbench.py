@@ -10,9 +10,9 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from host.client.client import ServerStatus
 from host.client.machines import MachinesClient
-from host.client.places import machine_of
 from host.desktop.state import stranded_drafts
 from host.desktop.state.conversation_controller import ConversationController
+from host.desktop.state.draft_restorer import DraftRestorer
 from host.desktop.state.draft_sync import DraftSync
 from host.desktop.state.server_words import translate_code
 from host.desktop.state.tasks import Tasks
@@ -30,7 +30,6 @@ from protocol.messages import (
     SessionRef,
 )
 from protocol.state import Question, SessionInfo, TurnResult
-from protocol.writing import Draft
 
 PAGE = 60
 KEPT_OPEN = 3  # This many recent conversations keep their rows, so that going back is instant.
@@ -70,11 +69,10 @@ class Workbench(QObject):
         self._has_more: dict[tuple[str | None, bool], bool] = {}
         self._paged: defaultdict[tuple[str | None, bool], set[str]] = defaultdict(set)
         self._remote_sandbox_problems: dict[str, str | None] = {}
-        self._unplaced_drafts: dict[str, Draft] = {}  # These wait until a remote lists their conversations.
-        self._restoring: asyncio.Task[None] | None = None
         self.drafts = DraftSync(self.client, self.tasks, lambda: self.conversations)
         self.drafts.failed.connect(self._show_failure)
-        self.current = self._add(ConversationController.blank_info(folder or ""))
+        self._restorer = DraftRestorer(self.client, self.tasks, self, self.drafts, self._show_failure)
+        self.current = self.add_unsent(folder or "")
         self._recent = [self.current]
 
     @property
@@ -109,6 +107,17 @@ class Workbench(QObject):
         """Return the controller of a stored conversation, and make one if it is not listed yet."""
         return self.find(info.id) or self._add(info)
 
+    def add_unsent(self, folder: str) -> ConversationController:
+        return self._add(ConversationController.blank_info(folder))
+
+    def find_unsent(self, folder: str) -> ConversationController | None:
+        return next((c for c in self.conversations if not c.info.id and c.info.cwd == folder), None)
+
+    async def sends_settled(self) -> None:
+        for conversation in list(self.conversations):
+            if conversation.machine in (None, *self.client.connected_remotes):
+                await conversation.send_settled()
+
     def switch_to(self, conversation: ConversationController) -> None:
         if conversation is not self.current:
             left, self.current = self.current, conversation
@@ -134,7 +143,7 @@ class Workbench(QObject):
         A workspace has one at most.
         """
         info = self.current.blank_successor(folder)
-        conversation, without_folder = self._unsent(info.cwd), self._unsent("")
+        conversation, without_folder = self.find_unsent(info.cwd), self.find_unsent("")
         if without_folder and conversation and without_folder is not conversation:
             conversation.put_draft(without_folder.draft, without_folder.attachments)
             without_folder.set_draft("")
@@ -189,7 +198,7 @@ class Workbench(QObject):
         """Leave a remote, whose work goes on. Only its conversations that have drafts stay listed."""
         if self.current.machine == machine:
             local = (each for each in (*self._recent, *self.conversations) if not each.machine)
-            self.switch_to(next(local, None) or self._add(ConversationController.blank_info("")))
+            self.switch_to(next(local, None) or self.add_unsent(""))
         for each in [each for each in self.conversations if each.machine == machine]:
             each.release()
             if not each.has_draft:
@@ -201,9 +210,9 @@ class Workbench(QObject):
     async def close(self) -> None:
         with contextlib.suppress(TimeoutError):  # A server that hangs must not keep the window open.
             async with asyncio.timeout(_LAST_SAVE_S):
-                await self._sends_settled()  # Otherwise, what was just sent would stay a draft.
+                await self.sends_settled()  # Otherwise, what was just sent would stay a draft.
                 if any(each.draft or each.attachments for each in self.conversations):
-                    await self._restore_once()
+                    await self._restorer.restore_once()
                 await self.drafts.save()
         stranded_drafts.keep(self.drafts.unsaved())
         await self.tasks.cancel()
@@ -241,7 +250,7 @@ class Workbench(QObject):
         if state == "ready":
             if self.current.snapshot is None:  # The client renews only the mirrors that it has.
                 self.current.load()
-            self._restore_once()
+            self._restorer.restore_once()
             self.drafts.save_now()  # The previous server may have missed some changes.
             prepare_first_prompt()
             self._sandbox_check.start()
@@ -277,8 +286,7 @@ class Workbench(QObject):
         if self.models:
             conversation.use_default_mode(self.models.default_mode)
         self.conversations.append(conversation)
-        if draft := self._unplaced_drafts.pop(info.id, None):
-            conversation.put_draft(draft.text, draft.attachments or ())
+        self._restorer.place_waiting(conversation)
         return conversation
 
     def _drop(self, conversation: ConversationController) -> None:
@@ -292,14 +300,6 @@ class Workbench(QObject):
         for each in self.conversations:
             if each not in self._recent and not each.is_busy:
                 each.release()
-
-    def _unsent(self, folder: str) -> ConversationController | None:
-        return next((c for c in self.conversations if not c.info.id and c.info.cwd == folder), None)
-
-    async def _sends_settled(self) -> None:
-        for conversation in list(self.conversations):
-            if conversation.machine in (None, *self.client.connected_remotes):
-                await conversation.send_settled()
 
     def _note_sent(self) -> None:
         self.drafts.save_now()
@@ -316,48 +316,11 @@ class Workbench(QObject):
         wanted = ListSessions(limit=1, archived=False, cwd=blank.info.cwd)
         with contextlib.suppress(RpcError):  # Listing the conversations meets the same error, and shows it.
             page = await self.client.call(methods.SESSION_LIST, wanted)
-            await asyncio.wait([self._restore_once()])  # An unsent draft is later than any conversation.
+            # An unsent draft is later than any conversation.
+            await asyncio.wait([self._restorer.restore_once()])
             is_untouched = blank is self.current and blank.info.cwd == wanted.cwd
             if page.sessions and is_untouched and not (blank.info.id or blank.has_draft):
                 self.switch_to(self.adopt(page.sessions[0]))
-
-    def _restore_once(self) -> asyncio.Task[None]:
-        self._restoring = self._restoring or self.tasks.start(self._restore_drafts())
-        return self._restoring
-
-    async def _restore_drafts(self) -> None:
-        try:
-            await stranded_drafts.hand_to(self.client)
-            drafts = (await self.client.call(methods.DRAFT_LIST, Empty())).drafts
-            stored = {each.key: await self._stored_owner(each.key) for each in drafts}
-        except RpcError as error:
-            self._restoring = None
-            self._show_failure(error)
-            return
-        await self._sends_settled()  # A stored draft must not be mixed into a prompt that is on its way.
-        placed = []
-        for draft in drafts:
-            owner = stored[draft.key] or (draft.key and self.find(draft.key)) or self._unsent(draft.key)
-            if not owner and _is_folder(draft.key):
-                owner = self._add(ConversationController.blank_info(draft.key))
-            if owner:
-                owner.put_draft(draft.text, draft.attachments or ())
-                placed.append(draft)
-            elif machine_of(draft.key):
-                self._unplaced_drafts[draft.key] = draft
-        self.drafts.begin(placed)
-        self.drafts.save_now()
-
-    async def _stored_owner(self, key: str) -> ConversationController | None:
-        """Return the stored conversation that a draft belongs to. It is listed however old it is."""
-        if not key or _is_folder(key) or machine_of(key):
-            return None
-        try:
-            return self.find(key) or self.adopt((await self.client.open(key)).snapshot.info)
-        except RpcError as error:
-            if error.code == Code.DISCONNECTED:
-                raise
-            return None  # A conversation that cannot be read must not hold back the other drafts.
 
     async def _list_page(self, archived: bool, older: bool, machine: str | None) -> None:
         paged = self._paged[machine, archived]
@@ -408,10 +371,6 @@ class Workbench(QObject):
                 self.models = ModelList(models=(), problems=(error.message,))
         self.changed.emit()
         self.settings_read.emit()
-
-
-def _is_folder(draft_key: str) -> bool:
-    return "/" in draft_key if machine_of(draft_key) else PurePath(draft_key).is_absolute()
 
 
 def _place(info: SessionInfo) -> tuple[int, str]:
