@@ -40,7 +40,7 @@ from host.desktop.status.bar import StatusBar
 from host.desktop.status.notifications import Notifier
 from host.desktop.status.plan import PlanCard
 from host.desktop.status.welcome import Welcome
-from host.desktop.transcript.find_bar import FindBar
+from host.desktop.transcript.find.find_bar import FindBar
 from host.desktop.transcript.pager import TranscriptPager
 from host.desktop.transcript.view import TranscriptView
 from protocol.state import Row

@@ -25,8 +25,8 @@ from PySide6.QtWidgets import QApplication
 
 from host.desktop.look import tokens
 from host.desktop.review import full_text
-from host.desktop.transcript import rows
-from host.desktop.transcript.row_column import MOST_ROWS
+from host.desktop.transcript.content import rows
+from host.desktop.transcript.drawing.row_column import MOST_ROWS
 
 
 def in_sight(ui, text):

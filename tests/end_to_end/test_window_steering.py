@@ -31,7 +31,7 @@ from host.client import client
 from host.desktop.look import tokens
 from host.desktop.look.controls import Label
 from host.desktop.look.menu import Menu
-from host.desktop.transcript.blocks import PICTURE
+from host.desktop.transcript.content.blocks import PICTURE
 
 
 def last_request(provider):

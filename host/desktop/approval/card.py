@@ -12,10 +12,10 @@ from host.desktop.look import tokens as t
 from host.desktop.look.controls import Button, Caption, Card, Label, keys_in_words
 from host.desktop.look.focus import return_focus
 from host.desktop.look.theme import font
-from host.desktop.review.diff_excerpt import DiffExcerpt
+from host.desktop.review.diff.diff_excerpt import DiffExcerpt
 from host.desktop.state.conversation_state import PendingApproval
-from host.desktop.transcript.code import plain_lines, revealed_text, source_lines
-from host.desktop.transcript.rich_text import Excerpt
+from host.desktop.transcript.content.code import plain_lines, revealed_text, source_lines
+from host.desktop.transcript.drawing.rich_text import Excerpt
 from protocol.base import well_formed
 from protocol.messages import PermissionAnswer
 from protocol.state import DENIED_WITH_REASON, Question

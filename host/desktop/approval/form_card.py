@@ -33,7 +33,7 @@ from host.desktop.look.controls import (
 from host.desktop.look.dialog import Overlay
 from host.desktop.look.theme import font, px
 from host.desktop.state.conversation_state import PendingForm
-from host.desktop.transcript.code import revealed_text
+from host.desktop.transcript.content.code import revealed_text
 from protocol.forms import Choice, FormAnswer, FormField
 from protocol.wording import in_english
 

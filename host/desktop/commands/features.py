@@ -21,7 +21,7 @@ from host.desktop.state.preferences import Preferences
 from host.desktop.state.workbench import Workbench
 from host.desktop.status.bar import StatusBar
 from host.desktop.status.plan import PlanCard
-from host.desktop.transcript.find_bar import FindBar
+from host.desktop.transcript.find.find_bar import FindBar
 from host.desktop.transcript.view import TranscriptView
 
 

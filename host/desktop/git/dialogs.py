@@ -10,12 +10,12 @@ from host.desktop.look import tokens as t
 from host.desktop.look.controls import Button, Caption, Card, keys_in_words
 from host.desktop.look.dialog import Dialog
 from host.desktop.look.theme import font
-from host.desktop.review.diff_painting import tags_of
+from host.desktop.review.diff.diff_painting import tags_of
 from host.desktop.review.entry_list import ListEntry
 from host.desktop.review.tick_list import TickList
 from host.desktop.state.workbench import Workbench
-from host.desktop.transcript.code import plain_lines, revealed_text
-from host.desktop.transcript.rich_text import Excerpt
+from host.desktop.transcript.content.code import plain_lines, revealed_text
+from host.desktop.transcript.drawing.rich_text import Excerpt
 from protocol import methods
 from protocol.changes import ReviewFile
 from protocol.errors import RpcError

@@ -10,12 +10,12 @@ from host.desktop.look import tokens as t
 from host.desktop.look.controls import Button, Caption, IconButton, Label, tooltip
 from host.desktop.look.theme import font
 from host.desktop.panels.holder import PanelHolder, SidePanel
-from host.desktop.review.diff_painting import paint_fitted
+from host.desktop.review.diff.diff_painting import paint_fitted
 from host.desktop.review.external_editor import open_in_editor
+from host.desktop.review.lines.searched_viewer import SearchedViewer, ready_language
+from host.desktop.review.lines.source_lines import SourceLines
 from host.desktop.review.pictures import decode_image
-from host.desktop.review.searched_viewer import SearchedViewer, ready_language
-from host.desktop.review.source_lines import SourceLines
-from host.desktop.transcript.code import revealed_text
+from host.desktop.transcript.content.code import revealed_text
 from protocol import methods
 from protocol.changes import FileRef
 from protocol.errors import RpcError

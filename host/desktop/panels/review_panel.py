@@ -17,7 +17,7 @@ from host.desktop.review import request_words
 from host.desktop.review.changes_page import ChangesPage
 from host.desktop.review.entry_list import EntryList
 from host.desktop.review.full_text import FullTextPage
-from host.desktop.transcript.code import revealed_text
+from host.desktop.transcript.content.code import revealed_text
 from protocol import methods
 from protocol.changes import InScope, Scope
 from protocol.errors import RpcError

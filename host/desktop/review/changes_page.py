@@ -14,16 +14,16 @@ from host.desktop.look.controls import Button, Caption, IconButton, Label, toolt
 from host.desktop.look.picker import Picker
 from host.desktop.look.theme import font, px
 from host.desktop.review.comments import Commenting
-from host.desktop.review.diff_painting import DiffAction, tags_of
-from host.desktop.review.diff_rows import DiffRow, FileDiff
-from host.desktop.review.diff_view import DiffView
+from host.desktop.review.diff.diff_painting import DiffAction, tags_of
+from host.desktop.review.diff.diff_rows import DiffRow, FileDiff
+from host.desktop.review.diff.diff_view import DiffView
 from host.desktop.review.entry_list import EntryList, ListEntry
+from host.desktop.review.lines.searched_viewer import ready_language
 from host.desktop.review.notice_bar import NoticeBar
 from host.desktop.review.pictures import decode_image
-from host.desktop.review.searched_viewer import ready_language
 from host.desktop.review.viewed_marks import ViewedMarks
 from host.desktop.state.workbench import Workbench
-from host.desktop.transcript.code import revealed_text
+from host.desktop.transcript.content.code import revealed_text
 from protocol import methods
 from protocol.changes import (
     Comparison,

@@ -8,8 +8,8 @@ from host.desktop.composer.editor import Editor
 from host.desktop.look import tokens as t
 from host.desktop.look.controls import Button, Caption, Card
 from host.desktop.look.theme import font
-from host.desktop.review.diff_rows import CommentPlace, DiffRow, FileDiff
-from host.desktop.review.diff_view import DiffView
+from host.desktop.review.diff.diff_rows import CommentPlace, DiffRow, FileDiff
+from host.desktop.review.diff.diff_view import DiffView
 from host.desktop.state.conversation_controller import ConversationController
 from host.desktop.state.workbench import Workbench
 from protocol.messages import Attachment, LineComment

@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 from host.client.client import Client
 from host.desktop.look import tokens as t
 from host.desktop.look.controls import Button
-from host.desktop.review.diff_view import DiffView
-from host.desktop.review.searched_viewer import SearchedViewer, ready_language
-from host.desktop.review.text_lines import PlainLines
+from host.desktop.review.diff.diff_view import DiffView
+from host.desktop.review.lines.searched_viewer import SearchedViewer, ready_language
+from host.desktop.review.lines.text_lines import PlainLines
 from host.desktop.state.tasks import Tasks
-from host.desktop.transcript.tool_rows import shows_diff
+from host.desktop.transcript.content.tool_rows import shows_diff
 from protocol import methods
 from protocol.review import OutputPlace, PromptRef
 from protocol.state import Row

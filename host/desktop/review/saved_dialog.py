@@ -14,7 +14,7 @@ from host.desktop.look.language import date_locale
 from host.desktop.look.theme import font
 from host.desktop.review.entry_list import EntryList, ListEntry
 from host.desktop.review.tick_list import TickList
-from host.desktop.transcript.code import revealed_text
+from host.desktop.transcript.content.code import revealed_text
 from protocol import methods
 from protocol.errors import RpcError
 from protocol.messages import Empty

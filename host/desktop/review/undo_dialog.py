@@ -10,7 +10,7 @@ from host.desktop.look.dialog import Dialog
 from host.desktop.look.theme import font
 from host.desktop.review.entry_list import ListEntry
 from host.desktop.review.tick_list import TickList
-from host.desktop.transcript.code import revealed_text
+from host.desktop.transcript.content.code import revealed_text
 from protocol.review import UndoFile, UndoPlan
 
 Purpose = Literal["undo", "edit", "redo"]

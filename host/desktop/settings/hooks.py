@@ -11,8 +11,8 @@ from host.desktop.look.theme import font
 from host.desktop.settings.config_store import ConfigStore
 from host.desktop.settings.section import Section
 from host.desktop.settings.setting_rows import SettingGroup, add_nothing_yet, button
-from host.desktop.transcript.code import revealed_text, source_lines
-from host.desktop.transcript.rich_text import Excerpt
+from host.desktop.transcript.content.code import revealed_text, source_lines
+from host.desktop.transcript.drawing.rich_text import Excerpt
 from protocol import methods
 from protocol.git import FolderRef
 from protocol.trust import SetTrust, WorkspaceTrust

@@ -9,7 +9,7 @@ from host.desktop.look.form import Sheet, Switch
 from host.desktop.settings.config_store import ConfigStore
 from host.desktop.settings.section import Section
 from host.desktop.settings.setting_rows import SettingGroup, add_nothing_yet
-from host.desktop.transcript.code import revealed_text
+from host.desktop.transcript.content.code import revealed_text
 from protocol import methods
 from protocol.importing import AddImports, FindImports, ImportItem, ImportList
 

@@ -17,7 +17,7 @@ from host.desktop.settings.config_store import ConfigStore
 from host.desktop.settings.mcp_forms import PasteForm, ToolsPage, TrustPage
 from host.desktop.settings.section import Section
 from host.desktop.settings.setting_rows import SettingGroup, add_nothing_yet, button, icon_button
-from host.desktop.transcript.code import revealed_text
+from host.desktop.transcript.content.code import revealed_text
 from protocol import methods
 from protocol.mcp import (
     ListServers,

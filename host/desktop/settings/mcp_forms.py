@@ -10,8 +10,8 @@ from host.desktop.look.controls import Caption, Card, Label
 from host.desktop.look.form import Sheet, mistake_in
 from host.desktop.look.theme import font
 from host.desktop.settings.setting_rows import SettingGroup
-from host.desktop.transcript.code import source_lines
-from host.desktop.transcript.rich_text import Excerpt
+from host.desktop.transcript.content.code import source_lines
+from host.desktop.transcript.drawing.rich_text import Excerpt
 from protocol.mcp import McpServer, WorkspaceFile
 
 _EXAMPLE = '{"mcpServers": {"docs": {"command": "npx", "args": ["-y", "some-mcp-server"]}}}'

@@ -12,7 +12,7 @@ from host.desktop.look.controls import Button, Caption, Card, IconButton, Label,
 from host.desktop.look.form import Sheet
 from host.desktop.look.picker import Picker
 from host.desktop.look.theme import colour, font, px
-from host.desktop.transcript.code import revealed_text
+from host.desktop.transcript.content.code import revealed_text
 
 _LONGEST_DETAIL = 1000
 

@@ -15,8 +15,8 @@ from host.desktop.state.conversation_controller import ConversationController
 from host.desktop.state.scheduled_resumes import ScheduledResumes
 from host.desktop.state.trust_watch import TrustWatch
 from host.desktop.state.workbench import Workbench
-from host.desktop.transcript.code import plain_lines
-from host.desktop.transcript.rich_text import Excerpt
+from host.desktop.transcript.content.code import plain_lines
+from host.desktop.transcript.drawing.rich_text import Excerpt
 from protocol.errors import Code, RpcError
 from protocol.messages import ModelList
 

@@ -1,1 +1,1 @@
-"""Rows become blocks (rows, markdown, code), and blocks become one document (writer, document, view)."""
+"""Shows a conversation. Rows become blocks in `content`, and blocks become one document in `drawing`."""

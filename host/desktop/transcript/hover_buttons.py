@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from host.desktop.look import tokens as t
 from host.desktop.look.controls import Button, IconButton
-from host.desktop.transcript.document import RowPosition
+from host.desktop.transcript.drawing.document import RowPosition
 from protocol.state import Row
 
 CONFIRMS_MS = 1200

@@ -15,7 +15,7 @@ from host.desktop.look.controls import Caption, IconButton, Label, paint_box
 from host.desktop.look.dialog import Overlay
 from host.desktop.look.icons import paint_icon
 from host.desktop.look.theme import font, px
-from host.desktop.transcript.blocks import THUMBNAIL_SIZE
+from host.desktop.transcript.content.blocks import THUMBNAIL_SIZE
 from protocol.state import RowId
 
 translate = QCoreApplication.translate

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from PySide6.QtGui import QTextBlock, QTextDocument
 
-from host.desktop.transcript.backdrop import shape_of
-from host.desktop.transcript.document import RowDocument, RowPosition
+from host.desktop.transcript.drawing.backdrop import shape_of
+from host.desktop.transcript.drawing.document import RowDocument, RowPosition
 
 
 class FocusStop(NamedTuple):

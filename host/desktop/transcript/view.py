@@ -25,8 +25,7 @@ from host.desktop.look import tokens as t
 from host.desktop.look.controls import ENTER_KEYS, Button
 from host.desktop.look.menu import Menu
 from host.desktop.look.theme import px
-from host.desktop.transcript.backdrop import PlacedBlock, panels, shape_of, text_boxes
-from host.desktop.transcript.blocks import (
+from host.desktop.transcript.content.blocks import (
     COPY_ANSWER,
     OPEN_FILE,
     OPEN_IMAGE,
@@ -36,15 +35,16 @@ from host.desktop.transcript.blocks import (
     REVIEW_FILE,
     THUMBNAIL_SIZE,
 )
-from host.desktop.transcript.code import revealed_text
-from host.desktop.transcript.document import RowPosition
-from host.desktop.transcript.file_links import place_of
-from host.desktop.transcript.folds import answer_of
-from host.desktop.transcript.highlights import paint_fades, paint_matches, paint_ring
+from host.desktop.transcript.content.code import revealed_text
+from host.desktop.transcript.content.file_links import place_of
+from host.desktop.transcript.content.folds import answer_of
+from host.desktop.transcript.drawing.backdrop import PlacedBlock, panels, shape_of, text_boxes
+from host.desktop.transcript.drawing.document import RowPosition
+from host.desktop.transcript.drawing.highlights import paint_fades, paint_matches, paint_ring
+from host.desktop.transcript.drawing.row_column import RowColumn
 from host.desktop.transcript.hover_buttons import CONFIRMS_MS, CopyButton, PromptBar, prompt_actions
 from host.desktop.transcript.images import Thumbnails
 from host.desktop.transcript.keyboard_focus import FocusStop, next_stop
-from host.desktop.transcript.row_column import RowColumn
 from protocol.state import Row, RowId
 
 _STEPS = {Qt.Key.Key_Left: False, Qt.Key.Key_Right: True}

@@ -1,8 +1,8 @@
 import pytest
 
-from host.desktop.transcript.blocks import OPEN_FILE, Style
-from host.desktop.transcript.file_links import place_of
-from host.desktop.transcript.markdown import _spans
+from host.desktop.transcript.content.blocks import OPEN_FILE, Style
+from host.desktop.transcript.content.file_links import place_of
+from host.desktop.transcript.content.markdown import _spans
 
 
 @pytest.mark.parametrize(

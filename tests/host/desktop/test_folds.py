@@ -15,12 +15,12 @@ from PySide6.QtGui import QColor, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
 from host.desktop.look import tokens
-from host.desktop.transcript.backdrop import shape_of
-from host.desktop.transcript.blocks import text_of
-from host.desktop.transcript.markdown import MarkdownStream
-from host.desktop.transcript.row_column import MOST_ROWS, MOST_ROWS_WITH_FOLDED
-from host.desktop.transcript.row_lines import OUTPUT
-from host.desktop.transcript.terminal_colours import terminal_lines
+from host.desktop.transcript.content.blocks import text_of
+from host.desktop.transcript.content.markdown import MarkdownStream
+from host.desktop.transcript.content.row_lines import OUTPUT
+from host.desktop.transcript.content.terminal_colours import terminal_lines
+from host.desktop.transcript.drawing.backdrop import shape_of
+from host.desktop.transcript.drawing.row_column import MOST_ROWS, MOST_ROWS_WITH_FOLDED
 from host.desktop.transcript.view import TranscriptView
 
 

@@ -1,10 +1,10 @@
 import random
 
 from agent_server.workspace.diff import unified_diff
-from host.desktop.review.diff_document import DiffDocument
-from host.desktop.review.diff_rows import LINE_KINDS
-from host.desktop.review.text_lines import PlainLines
-from host.desktop.review.unified import excerpts_of
+from host.desktop.review.diff.diff_document import DiffDocument
+from host.desktop.review.diff.diff_rows import LINE_KINDS
+from host.desktop.review.diff.unified import excerpts_of
+from host.desktop.review.lines.text_lines import PlainLines
 
 
 def document_of(diff):

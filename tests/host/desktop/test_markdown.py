@@ -5,10 +5,10 @@ from unittest import mock
 
 import pytest
 
-from host.desktop.transcript import markdown, pieces
-from host.desktop.transcript.blocks import TextTable, text_of
-from host.desktop.transcript.code import source_of
-from host.desktop.transcript.markdown import MarkdownStream
+from host.desktop.transcript.content import markdown, pieces
+from host.desktop.transcript.content.blocks import TextTable, text_of
+from host.desktop.transcript.content.code import source_of
+from host.desktop.transcript.content.markdown import MarkdownStream
 
 PARTS = (
     *("text\n", "more **text**\n", "\n", "\n", "# Head\n", "---\n", "===\n", "```py\n"),

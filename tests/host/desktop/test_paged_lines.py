@@ -1,6 +1,6 @@
 import random
 
-from host.desktop.review.paged_lines import PagedLines
+from host.desktop.review.lines.paged_lines import PagedLines
 
 
 def test_pages_give_the_lines_of_the_whole_text():

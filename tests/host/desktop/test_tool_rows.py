@@ -3,8 +3,8 @@
 import tests.support.window  # noqa: F401 (skips without Qt's libraries)
 
 # isort: split
-from host.desktop.transcript.blocks import text_of
-from host.desktop.transcript.rows import RowLayout
+from host.desktop.transcript.content.blocks import text_of
+from host.desktop.transcript.content.rows import RowLayout
 from protocol.state import Row
 from tests.support.tools import detail_of
 

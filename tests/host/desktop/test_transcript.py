@@ -15,8 +15,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from host.desktop.look import theme, tokens
-from host.desktop.transcript.backdrop import shape_of
-from host.desktop.transcript.row_column import MOST_ROWS
+from host.desktop.transcript.drawing.backdrop import shape_of
+from host.desktop.transcript.drawing.row_column import MOST_ROWS
 from host.desktop.transcript.view import TranscriptView
 
 EVERYTHING = """# Title

@@ -15,7 +15,7 @@ from PySide6.QtGui import QFontMetrics
 
 from host.desktop.look import language
 from host.desktop.look.theme import font
-from host.desktop.transcript.row_lines import _time_in_words
+from host.desktop.transcript.content.row_lines import _time_in_words
 from scripts.update_translations import TRANSLATIONS, compile_strings, list_strings
 
 MEND = "run: python -m scripts.update_translations"

@@ -5,8 +5,8 @@ import zlib
 from bisect import bisect_right
 from typing import NamedTuple, Protocol
 
-from host.desktop.transcript.blocks import TextSpan
-from host.desktop.transcript.code import revealed
+from host.desktop.transcript.content.blocks import TextSpan
+from host.desktop.transcript.content.code import revealed
 
 # A longer line goes on in the next, so that none is slow to lay out or taller than the view.
 _SEGMENT = re.compile(r"[^\n]{0,500}\n|[^\n]{1,500}")

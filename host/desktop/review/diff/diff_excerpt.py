@@ -4,7 +4,7 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QResizeEvent
 
 from host.desktop.look import tokens as t
-from host.desktop.review.diff_view import DiffView
+from host.desktop.review.diff.diff_view import DiffView
 from host.desktop.state.tasks import Tasks
 
 

@@ -9,7 +9,7 @@ from PySide6.QtGui import QLinearGradient, QPainter
 from host.desktop.look import tokens as t
 from host.desktop.look.controls import paint_box
 from host.desktop.look.theme import colour
-from host.desktop.transcript.backdrop import PlacedBlock, panels, text_boxes
+from host.desktop.transcript.drawing.backdrop import PlacedBlock, panels, text_boxes
 
 _FADE = 18
 

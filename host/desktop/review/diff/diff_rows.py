@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, get_args
 from PySide6.QtCore import QCoreApplication
 from PySide6.QtGui import QImage
 
-from host.desktop.review.paged_lines import PagedLines
+from host.desktop.review.lines.paged_lines import PagedLines
 from protocol.changes import Comparison, ReviewFile
 from protocol.messages import Attachment
 

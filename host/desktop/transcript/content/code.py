@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from host.desktop.look import tokens as t
-from host.desktop.transcript.blocks import Style, TextLine, TextSpan
+from host.desktop.transcript.content.blocks import Style, TextLine, TextSpan
 
 if TYPE_CHECKING:
     from pygments.lexer import Lexer

@@ -6,11 +6,11 @@ import re
 from PySide6.QtCore import QEvent
 from PySide6.QtGui import QKeyEvent, QKeySequence
 
-from host.desktop.review.line_viewer import LineViewer
+from host.desktop.review.lines.line_viewer import LineViewer
 from host.desktop.state.tasks import Tasks
-from host.desktop.transcript.code import language_of, source_lines
-from host.desktop.transcript.find_box import FindBox
-from host.desktop.transcript.match_counter import pattern_for
+from host.desktop.transcript.content.code import language_of, source_lines
+from host.desktop.transcript.find.find_box import FindBox
+from host.desktop.transcript.find.match_counter import pattern_for
 
 SEARCH_SLICE = 1000  # A search yields to the event loop after this many lines.
 _YIELD_S = 0.001

@@ -14,10 +14,10 @@ from host.desktop.look.controls import ENTER_KEYS, keys_in_words, paint_box, too
 from host.desktop.look.icons import paint_icon
 from host.desktop.look.menu import Menu
 from host.desktop.look.theme import px
-from host.desktop.review import diff_painting
-from host.desktop.review.diff_column import DiffColumn
-from host.desktop.review.diff_painting import DiffAction, RowButton
-from host.desktop.review.diff_rows import LINE_KINDS, CommentPlace, DiffRow, FileDiff
+from host.desktop.review.diff import diff_painting
+from host.desktop.review.diff.diff_column import DiffColumn
+from host.desktop.review.diff.diff_painting import DiffAction, RowButton
+from host.desktop.review.diff.diff_rows import LINE_KINDS, CommentPlace, DiffRow, FileDiff
 from host.desktop.state.tasks import Tasks
 
 

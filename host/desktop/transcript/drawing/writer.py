@@ -20,7 +20,7 @@ from PySide6.QtGui import (
 
 from host.desktop.look import tokens as t
 from host.desktop.look.theme import Look, colour, font, look, px
-from host.desktop.transcript.blocks import (
+from host.desktop.transcript.content.blocks import (
     OPEN_IMAGE,
     THUMBNAIL_SIZE,
     Style,

@@ -4,10 +4,10 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
 
-from host.desktop.review.diff_rows import LINE_KINDS, SEGMENT, DiffRow, FileDiff
-from host.desktop.review.text_lines import StyledLine
-from host.desktop.transcript.blocks import TextSpan
-from host.desktop.transcript.code import revealed, source_lines
+from host.desktop.review.diff.diff_rows import LINE_KINDS, SEGMENT, DiffRow, FileDiff
+from host.desktop.review.lines.text_lines import StyledLine
+from host.desktop.transcript.content.blocks import TextSpan
+from host.desktop.transcript.content.code import revealed, source_lines
 
 _BLANK = StyledLine(revealed(""))
 

@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable, Iterable
 
 from host.desktop.state.conversation_controller import ConversationController
-from host.desktop.transcript.blocks import text_of
-from host.desktop.transcript.rows import RowLayout
+from host.desktop.transcript.content.blocks import text_of
+from host.desktop.transcript.content.rows import RowLayout
 from protocol.state import Row, RowId
 
 MOST_MATCHES = 1000

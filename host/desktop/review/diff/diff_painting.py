@@ -9,8 +9,8 @@ from host.desktop.look import tokens as t
 from host.desktop.look.controls import paint_box, paint_text, text_width
 from host.desktop.look.icons import paint_icon
 from host.desktop.look.theme import colour, font, px
-from host.desktop.review.diff_rows import DiffRow, FileDiff
-from host.desktop.transcript.code import revealed_text
+from host.desktop.review.diff.diff_rows import DiffRow, FileDiff
+from host.desktop.transcript.content.code import revealed_text
 from protocol.changes import ReviewFile
 
 translate = QCoreApplication.translate

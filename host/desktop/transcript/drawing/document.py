@@ -10,11 +10,11 @@ from collections.abc import Iterable
 
 from PySide6.QtGui import QTextCursor, QTextDocument
 
-from host.desktop.transcript.blocks import FoldKind, TextBlock, TextLine, TextTable
-from host.desktop.transcript.code import source_of
-from host.desktop.transcript.folds import TurnFolds
-from host.desktop.transcript.rows import USUAL_COLUMNS, RowLayout
-from host.desktop.transcript.writer import write
+from host.desktop.transcript.content.blocks import FoldKind, TextBlock, TextLine, TextTable
+from host.desktop.transcript.content.code import source_of
+from host.desktop.transcript.content.folds import TurnFolds
+from host.desktop.transcript.content.rows import USUAL_COLUMNS, RowLayout
+from host.desktop.transcript.drawing.writer import write
 from protocol.state import Row, RowId
 
 # A row and an offset into it make a position that outlasts changes to other rows.

@@ -5,12 +5,19 @@ import time
 from PySide6.QtCore import QCoreApplication
 
 from host.desktop.look import tokens as t
-from host.desktop.transcript.blocks import REVIEW_FILE, TextBlock, TextLine, TextSpan, in_panel, text_of
-from host.desktop.transcript.code import revealed, revealed_text
-from host.desktop.transcript.excerpts import SHOWN_LINES, Sought, clipped, columns_of, matching
-from host.desktop.transcript.folds import Placement
-from host.desktop.transcript.markdown import MarkdownStream
-from host.desktop.transcript.row_lines import (
+from host.desktop.transcript.content.blocks import (
+    REVIEW_FILE,
+    TextBlock,
+    TextLine,
+    TextSpan,
+    in_panel,
+    text_of,
+)
+from host.desktop.transcript.content.code import revealed, revealed_text
+from host.desktop.transcript.content.excerpts import SHOWN_LINES, Sought, clipped, columns_of, matching
+from host.desktop.transcript.content.folds import Placement
+from host.desktop.transcript.content.markdown import MarkdownStream
+from host.desktop.transcript.content.row_lines import (
     FAINT,
     GUTTER,
     OUTPUT,
@@ -23,7 +30,7 @@ from host.desktop.transcript.row_lines import (
     state_spans,
     thumbnail_line,
 )
-from host.desktop.transcript.tool_rows import ToolRowLayout
+from host.desktop.transcript.content.tool_rows import ToolRowLayout
 from protocol.state import FileChange, Row, RowState
 
 translate = QCoreApplication.translate

@@ -5,9 +5,9 @@ import re
 from typing import NamedTuple
 
 from host.desktop.look import tokens as t
-from host.desktop.transcript.blocks import Style, TextSpan
-from host.desktop.transcript.code import revealed
-from host.desktop.transcript.excerpts import fitted
+from host.desktop.transcript.content.blocks import Style, TextSpan
+from host.desktop.transcript.content.code import revealed
+from host.desktop.transcript.content.excerpts import fitted
 
 _CODE = re.compile(r"\x1b\[([0-?]*)[ -/]*([@-~])")
 _UNFINISHED_CODE = re.compile(r"\x1b(?:\[[0-?]{0,30})?\Z")

@@ -3,9 +3,9 @@
 import asyncio
 from bisect import bisect_left
 
-from host.desktop.review.text_lines import PlainLines
-from host.desktop.transcript.blocks import TextLine, TextSpan
-from host.desktop.transcript.code import HIGHLIGHT_LIMIT, source_lines
+from host.desktop.review.lines.text_lines import PlainLines
+from host.desktop.transcript.content.blocks import TextLine, TextSpan
+from host.desktop.transcript.content.code import HIGHLIGHT_LIMIT, source_lines
 
 _PAGE = 1 << 15
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 from urllib.parse import unquote
 
-from host.desktop.transcript.blocks import OPEN_FILE, TextSpan
+from host.desktop.transcript.content.blocks import OPEN_FILE, TextSpan
 
 _LINE = r"(?::|#L)(\d{1,7})(?:[-:C]L?\d{1,7}){0,2}"
 _IN_TEXT = re.compile(rf"(?<![\w./@+:\\-])((?:[A-Z]:)?[\w./@+\\-]{{1,260}}){_LINE}\b", re.ASCII)

@@ -21,9 +21,9 @@ from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QFrame
 
 from host.desktop.look import tokens as t
 from host.desktop.look.theme import colour, font, look, px
-from host.desktop.review.text_lines import Lines, PlainLines, StyledLine
-from host.desktop.transcript.highlights import matches_in, qt_length
-from host.desktop.transcript.writer import char_format
+from host.desktop.review.lines.text_lines import Lines, PlainLines, StyledLine
+from host.desktop.transcript.drawing.highlights import matches_in, qt_length
+from host.desktop.transcript.drawing.writer import char_format
 
 Point = tuple[int, int]  # A point is a line's index and a UTF-16 offset into it.
 

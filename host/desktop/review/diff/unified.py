@@ -2,8 +2,8 @@
 
 import re
 
-from host.desktop.review.diff_rows import FileDiff
-from host.desktop.transcript.code import language_of
+from host.desktop.review.diff.diff_rows import FileDiff
+from host.desktop.transcript.content.code import language_of
 from protocol.changes import LineEdit, ReviewFile
 
 _HUNK = re.compile(r"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))?")

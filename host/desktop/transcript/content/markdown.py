@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QCoreApplication
 
 from host.desktop.look import tokens as t
-from host.desktop.transcript.blocks import (
+from host.desktop.transcript.content.blocks import (
     CAPTION_HEIGHT,
     FLUSH,
     PARAGRAPH_GAP,
@@ -20,10 +20,10 @@ from host.desktop.transcript.blocks import (
     TextTable,
     in_panel,
 )
-from host.desktop.transcript.code import revealed, revealed_text, source_lines
-from host.desktop.transcript.emphasis import allow_emphasis_in_cjk
-from host.desktop.transcript.file_links import code_with_links, link_for_target, with_links
-from host.desktop.transcript.pieces import FILLER, PIECE, Piece, PieceStart, first_line, piece_at
+from host.desktop.transcript.content.code import revealed, revealed_text, source_lines
+from host.desktop.transcript.content.emphasis import allow_emphasis_in_cjk
+from host.desktop.transcript.content.file_links import code_with_links, link_for_target, with_links
+from host.desktop.transcript.content.pieces import FILLER, PIECE, Piece, PieceStart, first_line, piece_at
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt

@@ -6,8 +6,15 @@ from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QCoreApplication, QUrl
 
-from host.desktop.transcript.blocks import OPEN_SUBAGENT, TextBlock, TextLine, TextSpan, in_panel, text_of
-from host.desktop.transcript.code import (
+from host.desktop.transcript.content.blocks import (
+    OPEN_SUBAGENT,
+    TextBlock,
+    TextLine,
+    TextSpan,
+    in_panel,
+    text_of,
+)
+from host.desktop.transcript.content.code import (
     CODE,
     diff_body,
     diff_lines,
@@ -16,9 +23,9 @@ from host.desktop.transcript.code import (
     revealed_text,
     source_lines,
 )
-from host.desktop.transcript.excerpts import Sought, clipped, columns_of, fitted, kept_lines
-from host.desktop.transcript.file_links import link_to, with_links
-from host.desktop.transcript.row_lines import (
+from host.desktop.transcript.content.excerpts import Sought, clipped, columns_of, fitted, kept_lines
+from host.desktop.transcript.content.file_links import link_to, with_links
+from host.desktop.transcript.content.row_lines import (
     DOT,
     FAINT,
     GUTTER,
@@ -31,8 +38,8 @@ from host.desktop.transcript.row_lines import (
     state_spans,
     thumbnail_line,
 )
-from host.desktop.transcript.terminal_colours import TerminalLine, terminal_lines
-from host.desktop.transcript.tool_words import wording_of
+from host.desktop.transcript.content.terminal_colours import TerminalLine, terminal_lines
+from host.desktop.transcript.content.tool_words import wording_of
 from protocol.state import FILE_KINDS, Row, ToolDetail
 
 translate = QCoreApplication.translate

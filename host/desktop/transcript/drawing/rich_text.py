@@ -17,9 +17,9 @@ from PySide6.QtWidgets import QTextEdit
 from host.desktop.look import tokens as t
 from host.desktop.look.menu import show_text_menu
 from host.desktop.look.theme import look, px
-from host.desktop.transcript.backdrop import PlacedBlock, paint_backdrop, place
-from host.desktop.transcript.blocks import PANEL_PADDING, PICTURE, TextLine, in_panel
-from host.desktop.transcript.writer import BLANK_IMAGE, SOFT_BREAK, hairline, write
+from host.desktop.transcript.content.blocks import PANEL_PADDING, PICTURE, TextLine, in_panel
+from host.desktop.transcript.drawing.backdrop import PlacedBlock, paint_backdrop, place
+from host.desktop.transcript.drawing.writer import BLANK_IMAGE, SOFT_BREAK, hairline, write
 
 
 class RichTextView(QTextEdit):

@@ -11,9 +11,9 @@ from PySide6.QtGui import QFontMetricsF, QResizeEvent, QTextCursor
 
 from host.desktop.look import tokens as t
 from host.desktop.look.theme import font, px
-from host.desktop.transcript.blocks import FoldKind
-from host.desktop.transcript.document import RowDocument, RowPosition
-from host.desktop.transcript.rich_text import RichTextView
+from host.desktop.transcript.content.blocks import FoldKind
+from host.desktop.transcript.drawing.document import RowDocument, RowPosition
+from host.desktop.transcript.drawing.rich_text import RichTextView
 from protocol.snapshot import SNAPSHOT_ROWS, PutRow, RowChange
 from protocol.state import Row, RowId
 

@@ -6,9 +6,9 @@ from typing import Any
 
 from PySide6.QtCore import QCoreApplication
 
-from host.desktop.transcript.find_box import FindBox
-from host.desktop.transcript.highlights import matches_in
-from host.desktop.transcript.match_counter import Match, MatchCounter
+from host.desktop.transcript.drawing.highlights import matches_in
+from host.desktop.transcript.find.find_box import FindBox
+from host.desktop.transcript.find.match_counter import Match, MatchCounter
 from host.desktop.transcript.pager import TranscriptPager
 from host.desktop.transcript.view import TranscriptView
 from protocol.snapshot import PutRow, Update

@@ -11,8 +11,8 @@ from host.desktop.look import tokens as t
 from host.desktop.look.controls import paint_box, paint_text
 from host.desktop.look.icons import paint_icon
 from host.desktop.look.theme import colour, font, px
-from host.desktop.transcript.blocks import CAPTION_HEIGHT, PANEL_PADDING, TextLine
-from host.desktop.transcript.writer import CHIP, CODE_LEADING, PANEL_INSET, SHAPE
+from host.desktop.transcript.content.blocks import CAPTION_HEIGHT, PANEL_PADDING, TextLine
+from host.desktop.transcript.drawing.writer import CHIP, CODE_LEADING, PANEL_INSET, SHAPE
 
 _FILLS = {"code": "sunken", "prompt": "prompt", "error": "danger_tint", "changes": "raised"}
 _OUT_OF_SIGHT = 40

@@ -9,8 +9,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from host.desktop.transcript.blocks import FoldKind
-from host.desktop.transcript.tool_words import is_lookup
+from host.desktop.transcript.content.blocks import FoldKind
+from host.desktop.transcript.content.tool_words import is_lookup
 from protocol.state import Row, RowId
 
 _FEWEST_CALLS = 2  # A single call takes no more room than the line that would hide it.

@@ -14,14 +14,14 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from host.desktop.look.theme import colour, px
-from host.desktop.review import diff_painting
-from host.desktop.review.diff_document import DiffDocument, raw_text
-from host.desktop.review.diff_painting import RowButton
-from host.desktop.review.diff_rows import LINE_KINDS, DiffRow, FileDiff, PackedRows
-from host.desktop.review.line_viewer import LINE_END, LaidOutLine
-from host.desktop.review.searched_viewer import SEARCH_SLICE, SearchedViewer
-from host.desktop.review.text_lines import StyledLine
-from host.desktop.review.unified import excerpts_of
+from host.desktop.review.diff import diff_painting
+from host.desktop.review.diff.diff_document import DiffDocument, raw_text
+from host.desktop.review.diff.diff_painting import RowButton
+from host.desktop.review.diff.diff_rows import LINE_KINDS, DiffRow, FileDiff, PackedRows
+from host.desktop.review.diff.unified import excerpts_of
+from host.desktop.review.lines.line_viewer import LINE_END, LaidOutLine
+from host.desktop.review.lines.searched_viewer import SEARCH_SLICE, SearchedViewer
+from host.desktop.review.lines.text_lines import StyledLine
 from host.desktop.state.tasks import Tasks
 
 _ROWS_AT_ONCE = 700

@@ -4,7 +4,7 @@ from PySide6.QtCore import QCoreApplication, QDate, QDateTime, QLocale
 
 from host.desktop.look import tokens as t
 from host.desktop.look.language import date_locale
-from host.desktop.transcript.blocks import (
+from host.desktop.transcript.content.blocks import (
     COPY_ANSWER,
     OPEN_IMAGE,
     OPEN_WHOLE,
@@ -13,8 +13,8 @@ from host.desktop.transcript.blocks import (
     TextLine,
     TextSpan,
 )
-from host.desktop.transcript.code import CODE, revealed_text
-from host.desktop.transcript.folds import Fold
+from host.desktop.transcript.content.code import CODE, revealed_text
+from host.desktop.transcript.content.folds import Fold
 from protocol.state import Row, RowState
 
 translate = QCoreApplication.translate

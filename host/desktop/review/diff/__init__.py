@@ -1,0 +1,1 @@
+"""Turns changed files into rows, and shows them as diffs."""
