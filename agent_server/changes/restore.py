@@ -11,6 +11,7 @@ from pathlib import Path
 from agent_server.atomic_file import AtomicFile
 from agent_server.changes.disk import content_of, status_of, uncopied_version
 from agent_server.changes.records import Change, Version, folders_above
+from agent_server.file_removal import has_read_only_flag, remove_file
 from agent_server.held_files import retry_while_held
 from agent_server.workspace.errors import WorkspaceError
 from agent_server.workspace.file_reading import MAX_EDITABLE_BYTES, fingerprint
@@ -109,7 +110,7 @@ def _remove(path: Path, expected: Version) -> None:
         return
     with write_lock(path):
         _check_unchanged(path, expected)
-        retry_while_held(path.unlink)
+        retry_while_held(lambda: remove_file(path))
 
 
 def _write(path: Path, expected: Version | None, version: Version, content: bytes) -> None:
@@ -127,6 +128,8 @@ def _write(path: Path, expected: Version | None, version: Version, content: byte
             for folder, _, _ in os.walk(path, topdown=False):  # Empty folders may stand in its place.
                 Path(folder).rmdir()
         _check_unchanged(path, expected)
+        if has_read_only_flag(path):
+            retry_while_held(lambda: remove_file(path))
         new.put_in_place()
 
 

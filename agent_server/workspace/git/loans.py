@@ -12,13 +12,13 @@ import hashlib
 import os
 import re
 import shutil
-import stat
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from agent_server.file_removal import remove_tree
 from agent_server.workspace.errors import WorkspaceError
 from agent_server.workspace.file_reading import MB, read_whole
 from agent_server.workspace.git.index import Index, in_background, split_path
@@ -159,13 +159,7 @@ def read_files(git: Git, files: Sequence[tuple[str, int]]) -> Iterator[bytes | N
 
 
 def end_loans(folder: Path) -> None:
-    def remove_read_only(_: object, path: str, __: object) -> None:
-        with suppress(OSError):  # Windows does not remove a read-only file, and git's objects are.
-            if os.name == "nt" and (file := Path(path)).is_file():
-                file.chmod(stat.S_IWRITE)
-                file.unlink()
-
-    shutil.rmtree(folder, onerror=remove_read_only)
+    remove_tree(folder)
 
 
 def _id_of(blob: bytes, digits: int) -> str:

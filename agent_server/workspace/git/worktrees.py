@@ -15,6 +15,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from agent_server.atomic_file import AtomicFile
+from agent_server.file_removal import remove_tree
 from agent_server.workspace.git import kept_files
 from agent_server.workspace.git.program import Git, GitError
 from agent_server.workspace.git.queries import current_branch, read_status
@@ -90,7 +91,7 @@ async def create(git: Git, data_dir: Path) -> Path:
     try:
         await main.change("worktree", "add", "--no-track", "-b", f"holdfast/{name}", worktree.folder, "HEAD")
     except GitError:
-        await asyncio.to_thread(shutil.rmtree, worktree.root.parents[1], ignore_errors=True)
+        await asyncio.to_thread(remove_tree, worktree.root.parents[1])
         raise
     _write_record(worktree)
     await asyncio.to_thread(_copy, main.folder, worktree.root, await _included(main))
