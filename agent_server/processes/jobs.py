@@ -53,6 +53,8 @@ class Job:
             raise JobError(
                 say("Job {id} takes no input. Only one that bash runs with `background` does.", id=self.id)
             )
+        if sys.platform == "win32" and "\x03" in text:
+            raise JobError(say("On Windows, Ctrl+C cannot reach a job. Stop the job instead."))
         if any(len(line) > _LONGEST_INPUT_LINE for line in text.encode().splitlines()):
             raise JobError(
                 say(

@@ -5,9 +5,14 @@ starts is a member from the first instant. Each tracked process also gets a job 
 can be ended alone.
 """
 
+import asyncio
 import ctypes
+import errno
+import os
 import subprocess
 import sys
+import threading
+import time
 from collections.abc import Mapping, Sequence
 from ctypes import wintypes
 from functools import cache
@@ -21,9 +26,11 @@ Process = subprocess.Popen[bytes]
 
 _CREATE_SUSPENDED = 0x4
 _PROCESS_TERMINATE_AND_SET_QUOTA = 0x101
+_PROCESS_QUERY_LIMITED_INFORMATION = 0x1000
 _PROCESS_ID_LIST = 3
 _EXTENDED_LIMIT_INFORMATION = 9
 _KILL_ON_JOB_CLOSE = 0x2000
+_END_PATIENCE_S = 2
 
 _kernel = ctypes.WinDLL("kernel32", use_last_error=True)
 for _function in (_kernel.CreateJobObjectW, _kernel.OpenProcess, _kernel.GetCurrentProcess):
@@ -50,6 +57,8 @@ class _ProcessIds(ctypes.Structure):
 def spawn(
     argv: Sequence[str], cwd: Path | None, env: Mapping[str, str], output: int, errors: int, flags: int = 0
 ) -> Process:
+    if cwd and not cwd.exists():  # Windows would say only that some folder's name is invalid.
+        raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), str(cwd))
     flags |= subprocess.CREATE_NO_WINDOW
     command = windows_command(argv)
     return subprocess.Popen(
@@ -70,6 +79,7 @@ def open_terminal() -> tuple[int, int] | None:
 class ProcessTracker:
     def __init__(self) -> None:
         self._jobs: dict[Process, wintypes.HANDLE] = {}
+        self._lock = threading.Lock()  # One thread must not close a handle that another is using.
 
     def start(
         self, argv: Sequence[str], cwd: Path | None, env: Mapping[str, str], output: int, errors: int
@@ -92,27 +102,56 @@ class ProcessTracker:
         return process
 
     def release(self, process: Process) -> None:
-        """The job object stays open, so that what the process left in the background can be ended later."""
+        """The job object stays open while it has members, so that they can be ended later."""
+        self.members(process)
 
     def has_surely_ended(self, process: Process) -> bool:
-        return False  # Asking the job is quick enough.
+        return process not in self._jobs
 
     def members(self, process: Process) -> list[int]:
-        found = _ProcessIds()
-        if job := self._jobs.get(process):
-            size = ctypes.sizeof(found)
-            _kernel.QueryInformationJobObject(job, _PROCESS_ID_LIST, ctypes.byref(found), size, None)
-        return list(found.ids[: found.listed])
+        """A job object that is found empty is closed."""
+        with self._lock:
+            if not (job := self._jobs.get(process)):
+                return []
+            if not (found := _members_of(job)):
+                _kernel.CloseHandle(self._jobs.pop(process))
+            return found
 
     def end(self, processes: Sequence[Process], grace_s: float = 0) -> None:
         """Windows cannot ask a process to end, so there is no grace."""
-        for process in processes:
-            if job := self._jobs.pop(process, None):
+        with self._lock:
+            for job in filter(None, map(self._jobs.get, processes)):
                 _kernel.TerminateJobObject(job, 1)
-                _kernel.CloseHandle(job)
+        # That only begins to end them. Until they have gone, they hold their files and ports.
+        deadline = time.monotonic() + _END_PATIENCE_S
+        for process in processes:
+            while self.members(process) and time.monotonic() < deadline:
+                time.sleep(0.005)
 
     async def aclose(self) -> None:
-        self.end(list(self._jobs))
+        if self._jobs:
+            await asyncio.to_thread(self.end, list(self._jobs))
+
+
+def _members_of(job: wintypes.HANDLE) -> list[int]:
+    """The host of a hidden console is left out. It outlives the console's last program for a moment."""
+    found = _ProcessIds()
+    listed = _kernel.QueryInformationJobObject(
+        job, _PROCESS_ID_LIST, ctypes.byref(found), ctypes.sizeof(found), None
+    )
+    if not (listed or found.listed):  # A list that is too long fails too, but is still filled in.
+        raise ctypes.WinError(ctypes.get_last_error())
+    return [pid for pid in found.ids[: found.listed] if not _is_console_host(pid)]
+
+
+def _is_console_host(pid: int) -> bool:
+    process = wintypes.HANDLE(_kernel.OpenProcess(_PROCESS_QUERY_LIMITED_INFORMATION, False, pid))
+    if not process:
+        return False
+    name = ctypes.create_unicode_buffer(wintypes.MAX_PATH)
+    _kernel.QueryFullProcessImageNameW(process, 0, name, ctypes.byref(wintypes.DWORD(len(name))))
+    _kernel.CloseHandle(process)
+    return name.value.lower().endswith("\\system32\\conhost.exe")
 
 
 @cache

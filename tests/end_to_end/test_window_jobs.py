@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.history import sent
 from tests.support.home import write_config
-from tests.support.jobs import FAILING_SERVER
+from tests.support.jobs import FAILING_SERVER, left_behind
 from tests.support.replies import Call, Reply
 from tests.support.window import click, nameless, open_window, press, type_text, window_test
 
@@ -30,7 +30,7 @@ async def test_jobs_are_counted_watched_typed_into_and_stopped(
     write_config(home, provider, top='mode = "auto"')
     asking = "echo '<b>Name?</b> 🙂'; read -r name; echo \"Hello $name\"; exit 3"
     calls = (
-        Call("bash", command=f"{FAILING_SERVER} &", workdir="web"),
+        Call("bash", command=left_behind(FAILING_SERVER), workdir="web"),
         Call("bash", command=asking, background=True),
     )
     provider.script(Reply(*calls), Reply("Both run."), Reply("I see."))

@@ -17,5 +17,10 @@ def need(present, why):
     return present
 
 
+def not_on_windows(lacks):
+    """Mark a test that is about something that only POSIX systems have."""
+    return pytest.mark.skipif(sys.platform == "win32", reason=f"Windows has no {lacks}")
+
+
 def need_program(name):
     return need(shutil.which(name), f"needs the program {name}")

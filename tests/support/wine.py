@@ -25,7 +25,17 @@ _MARKS = {
 }
 # These needs cannot be noticed as they arise, so their tests are named, by any part of their ids.
 _BEYOND_WINE = {
-    _MARKS["fork"]: ("test_a_console_program_is_asked_for_utf_8",),
+    _MARKS["fork"]: (
+        "test_a_console_program_is_asked_for_utf_8",
+        "test_stop_ends_the_whole_tree[with &",
+        "test_bash_runs_no_command_and_no_argument",
+    ),
+    "Wine does not say which process listens on a port": (
+        "test_a_server_is_a_job_with_a_log_and_an_address",
+        "never_the_users_saves[server in front]",
+        "test_jobs_are_counted_watched_typed_into_and_stopped",
+    ),
+    "Wine cannot remove one read-only link to a file": ("test_a_read_only_link_is_removed",),
     "Wine's cmd.exe drops a percent sign that is quoted as Windows' needs it": ("as_text[50% of",),
     "under Wine, llama.cpp hangs after it refuses a model": ("and_a_damaged_one_fails_clearly",),
     "Wine refuses the call by which a server trusts a ca_file": ("test_it_follows_the_proxy_and_ca_rules",),

@@ -1,6 +1,7 @@
 """The `job` tool waits for a job's output or end, types into it, or stops it."""
 
 import asyncio
+import sys
 from functools import partial
 
 from pydantic import Field
@@ -16,6 +17,7 @@ from protocol.wording import say
 _DEFAULT_WAIT_S = 10
 _PAUSE_S = 0.4
 _LONGEST_BURST_S = 3
+_CTRL_C = "" if sys.platform == "win32" else " (\\u0003 is Ctrl+C)"
 
 
 class JobInput(ToolInput):
@@ -30,7 +32,7 @@ class JobTool(Tool[JobInput]):
     name = "job"
     description = (
         "Get a job's new output, waiting up to wait_s for some or (to_end) only for its end. "
-        "input types a line first (\\u0003 is Ctrl+C). stop ends all its processes."
+        f"input types a line first{_CTRL_C}. stop ends all its processes."
     )
     input_type = JobInput
     effects = Effects(needs_approval=True, reach="system")

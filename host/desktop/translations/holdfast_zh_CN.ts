@@ -4124,6 +4124,10 @@
         <translation>为腾出空间，已从模型的上下文中清除较早的工具输出。</translation>
     </message>
     <message>
+        <source>On Windows, Ctrl+C cannot reach a job. Stop the job instead.</source>
+        <translation>在 Windows 上无法向任务发送 Ctrl+C。请改为停止该任务。</translation>
+    </message>
+    <message>
         <source>On the desktop, it {what}.</source>
         <translation>在本机上，它{what}。</translation>
     </message>

@@ -1,16 +1,11 @@
 import subprocess
-import sys
-
-import pytest
 
 from agent_server.processes.shell import find_shell, windows_shell
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX processes")
-
 
 def test_a_command_that_did_not_arrive_whole_does_not_run(workspace):
-    subprocess.run(find_shell().argv, input=b"touch half\n", cwd=workspace, check=False)
-    subprocess.run(find_shell().argv, input=b"touch whole\0", cwd=workspace, check=True)
+    subprocess.run(find_shell().argv, input=b": > half\n", cwd=workspace, check=False)
+    subprocess.run(find_shell().argv, input=b": > whole\0", cwd=workspace, check=True)
     assert list(workspace.iterdir()) == [workspace / "whole"]
 
 

@@ -8,8 +8,9 @@ import threading
 import pytest
 
 from agent_server.processes.environment import environment_without
-from agent_server.processes.start import ProcessPolicy, run_program
+from agent_server.processes.start import ProcessPolicy, run_program, start_process
 from agent_server.tools.tool import ToolError
+from tests.support.agent import until
 from tests.support.jobs import python
 
 pytestmark = pytest.mark.skipif(sys.platform != "win32", reason="needs Windows")
@@ -71,6 +72,22 @@ async def test_a_console_program_is_asked_for_utf_8(agent):
 async def test_a_command_has_no_console_window(agent):
     command = "exec " + python("import ctypes; print(ctypes.windll.kernel32.GetConsoleWindow())")
     assert (await agent.text("bash", command=command)).splitlines()[-1] == "0"
+
+
+async def test_ctrl_c_for_a_job_is_refused(agent):
+    await agent.call("bash", command="echo ready; read -r line", background=True)
+    with pytest.raises(ToolError, match="Stop the job instead"):
+        await agent.call("job", id=1, input="\x03")
+    await agent.jobs.stop_all("by the test")
+
+
+async def test_a_consoles_host_is_no_part_of_a_command(agent, workspace):
+    source = "import os, sys; print(os.getpid(), flush=True); sys.stdin.read()"
+    output, policy = [], ProcessPolicy(cwd=workspace, env=os.environ, owner=agent.children)
+    child = start_process([sys._base_executable, "-Sc", source], policy, output.append)
+    await until(lambda: output)
+    assert await child._members() == [int(output[0])]
+    await child.stop()
 
 
 async def test_a_share_asks_and_then_works(agent, workspace):

@@ -1,9 +1,7 @@
 """Jobs across turns, restarts and undo, and the warning about going in circles."""
 
-import sys
 from types import SimpleNamespace
 
-import psutil
 import pytest
 
 from agent_server.conversation import Effects, ToolCall, ToolResult
@@ -15,20 +13,30 @@ from tests.support.agent import until
 from tests.support.commands import is_alive
 from tests.support.history import results, sent
 from tests.support.home import write_config
-from tests.support.jobs import FAILING_SERVER, WAIT_FOR_GO
+from tests.support.jobs import (
+    FAILING_SERVER,
+    NOTE_ID_AND_SLEEP,
+    SLEEP,
+    WAIT_FOR_GO,
+    left_behind,
+    noted_processes,
+    python,
+)
 from tests.support.replies import Call, Reply
 from tests.support.tools import ToolCaller
 from tests.support.undoing import tracker_of, turn, undo, undo_of
 
-posix = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX processes")
+SERVER = python(FAILING_SERVER)
+BUILD = WAIT_FOR_GO + 'with open("changed", "w") as file: file.write("1")\n'
 
 
-@posix
 async def test_the_model_and_the_host_know_which_jobs_run(agent, home, provider, workspace):
     write_config(home, provider)
-    sleeper = "sleep 300 & echo $! >pid"
+    sleeper = f": sleeper; {left_behind(NOTE_ID_AND_SLEEP)}"
     provider.script(
-        *turn(Call("bash", command=f"({WAIT_FOR_GO}; echo built) &"), Call("bash", command=sleeper))
+        *turn(
+            Call("bash", command=left_behind(WAIT_FOR_GO + 'print("built")')), Call("bash", command=sleeper)
+        )
     )
     chat = await agent.chat()
     await chat.say()
@@ -46,13 +54,14 @@ async def test_the_model_and_the_host_know_which_jobs_run(agent, home, provider,
 
     await agent.result(await chat.call(methods.SESSION_COMPACT))
     await chat.say()
-    assert "Still running: job 2 (`sleep 300" in sent(provider.requests[-1])
+    assert "Still running: job 2 (`: sleeper" in sent(provider.requests[-1])
     await undo(chat, agree=lambda file: False)
     await chat.say()
     assert sent(provider.requests[-1]).count("Still running: job 2") == 1
     assert states()[1] == (2, "running")
 
-    process = psutil.Process(int((workspace / "pid").read_text()))
+    [process] = await noted_processes(workspace, 1)
+    (workspace / f"{process.pid}.pid").unlink()
     await agent.restart_server()
     await until(lambda: not is_alive(process))
     assert states() == []
@@ -62,17 +71,17 @@ async def test_the_model_and_the_host_know_which_jobs_run(agent, home, provider,
     gone, started = results(provider.requests[-1])[-2:]
     assert "Job 2 no longer runs" in gone and "job 3" in started
 
-    process = psutil.Process(int((workspace / "pid").read_text()))
+    [process] = await noted_processes(workspace, 1)
     await chat.call(methods.SESSION_DELETE)
     assert not is_alive(process)
 
 
-@posix
 async def test_a_save_during_a_wait_and_the_users_own_command_are_not_undone(
     agent, home, provider, workspace
 ):
     write_config(home, provider)
-    start = Call("bash", command=f"echo 1 >ours; ({WAIT_FOR_GO}; echo reloaded; sleep 300) &")
+    watcher = left_behind(f'{WAIT_FOR_GO}print("reloaded"); {SLEEP}')
+    start = Call("bash", command=f"echo 1 >ours; {watcher}")
     provider.script(*turn(start, Call("job", raw='{"id": 1, "wait_s": 60}')))
     chat = await agent.chat()
     started = await chat.start()
@@ -92,28 +101,27 @@ async def caller(workspace):
     await caller.children.aclose()
 
 
-@posix
 @pytest.mark.parametrize(
     ("line", "background", "is_ticked"),
     [
-        (f"{WAIT_FOR_GO}; echo 1 >changed; sleep 300", False, True),
-        (f"{WAIT_FOR_GO}; echo 1 >changed", True, True),
-        (FAILING_SERVER, True, False),
-        (FAILING_SERVER, False, False),
-        ("sleep 300", True, False),
-        ("sleep 300 &", False, False),
-        ("sleep 300 # tsc --watch", False, False),
+        (python(BUILD + SLEEP), False, True),
+        (python(BUILD), True, True),
+        (SERVER, True, False),
+        (SERVER, False, False),
+        (python(SLEEP), True, False),
+        (left_behind(SLEEP), False, False),
+        (f": tsc --watch; {python(SLEEP)}", False, False),
     ],
     ids=["build", "background build", "server", "server in front", "unknown", "left behind", "watcher"],
 )
 async def test_undo_ticks_a_builds_files_and_never_the_users_saves(
     caller, home, workspace, monkeypatch, line, background, is_ticked
 ):
-    monkeypatch.setattr(bash, "DEFAULT_WAIT_S", 60 if line.endswith("&") else 0.02)
+    monkeypatch.setattr(bash, "DEFAULT_WAIT_S", 60 if line == left_behind(SLEEP) else 0.02)
     monkeypatch.setattr(bash, "BACKGROUND_WAIT_S", 0.02)
     await caller.call("bash", command=line, background=background)
     command = caller.jobs.find(1).command
-    if line == FAILING_SERVER:
+    if line == SERVER:
         await until(lambda: command.log.size)
     tracker, changed = tracker_of(home, workspace), workspace / "changed"
     action = await caller.prepare("job", id=1, wait_s=0)
@@ -130,8 +138,7 @@ async def test_undo_ticks_a_builds_files_and_never_the_users_saves(
     assert ("changed" in ticked) == is_ticked
 
 
-@posix
-@pytest.mark.parametrize(("line", "wait_s", "is_ticked"), [("sleep 300", 0.02, False), ("true", 60, True)])
+@pytest.mark.parametrize(("line", "wait_s", "is_ticked"), [(python(SLEEP), 0.02, False), ("true", 60, True)])
 async def test_a_save_while_a_background_job_starts_is_not_ticked(
     caller, home, workspace, monkeypatch, line, wait_s, is_ticked
 ):
