@@ -37,7 +37,6 @@ _BEYOND_WINE = {
     ),
     "Wine cannot remove one read-only link to a file": ("test_a_read_only_link_is_removed",),
     "Wine's cmd.exe drops a percent sign that is quoted as Windows' needs it": ("as_text[50% of",),
-    "under Wine, llama.cpp hangs after it refuses a model": ("and_a_damaged_one_fails_clearly",),
     "Wine refuses the call by which a server trusts a ca_file": ("test_it_follows_the_proxy_and_ca_rules",),
 }
 
