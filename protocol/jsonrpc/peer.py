@@ -11,19 +11,17 @@ import logging
 from collections.abc import Awaitable, Callable
 from typing import Any, Protocol
 
-from jsonrpcserver import Error, Success, async_dispatch_to_serializable
 from pydantic import ValidationError
 
 from protocol.base import Frozen
 from protocol.errors import Code, RpcError
+from protocol.jsonrpc.dispatch import Error, Success, dispatch
 from protocol.jsonrpc.lines import Channel, Refused
 from protocol.messages import CancelRequest
 from protocol.methods import CANCEL_REQUEST, NotificationMethod, Params, RequestMethod, Result
 from protocol.wording import WITH_WORDING, Translate, say, translated, with_wording, wording_of
 
 log = logging.getLogger(__name__)
-
-_REQUEST_KEYS = {"jsonrpc", "id", "method", "params"}
 
 
 class Counterpart(Protocol):
@@ -139,18 +137,12 @@ class Peer:
     async def _answer(self, message: Any) -> None:
         if isinstance(message, list) and message:
             # Members are dispatched separately, so that a bad one does not spoil the rest of the batch.
-            responses = await asyncio.gather(*map(self._dispatch, message))
+            responses = await asyncio.gather(*(dispatch(each, self._handlers) for each in message))
             response: Any = [each for each in responses if each is not None] or None
         else:
-            response = await self._dispatch(message)
+            response = await dispatch(message, self._handlers)
         if response is not None:
             self._send(response)
-
-    async def _dispatch(self, message: Any) -> Any:
-        # The line was parsed already, to tell a response from a request, so it is not parsed again.
-        return await async_dispatch_to_serializable(
-            "", self._handlers, deserializer=lambda _: message, validator=_check_request
-        )
 
     def _answered(self, task: asyncio.Task[None]) -> None:
         request_id = self._answering.pop(task)
@@ -171,20 +163,6 @@ class Peer:
 
     def _send(self, message: Any) -> None:
         self._channel.send(json.dumps(message, separators=(",", ":")).encode())
-
-
-def _check_request(message: Any) -> Any:
-    """Make the checks of jsonrpcserver's default validator, which would double the cost of each message."""
-    if not (
-        isinstance(message, dict)
-        and message.keys() <= _REQUEST_KEYS
-        and message.get("jsonrpc") == "2.0"
-        and isinstance(message.get("method"), str)
-        and isinstance(message.get("params", {}), dict | list)
-        and type(message.get("id")) in (str, int, float, type(None))
-    ):
-        raise ValueError("not a JSON-RPC 2.0 request")
-    return message
 
 
 def _adapt(

@@ -9,8 +9,8 @@ from tests.support.home import write_config
 from tests.support.replies import Reply
 
 LIBRARIES = """
-    authlib bs4 chardetng_py click dotenv httpx2 keyring markdownify mcp mcp_types PIL psutil pygments pypdf
-    PySide6 re2 rich tomlkit tree_sitter xllamacpp yaml
+    authlib bs4 chardetng_py click dotenv httpx2 jsonschema keyring markdownify mcp mcp_types PIL psutil
+    pygments pypdf PySide6 re2 rich tomlkit tree_sitter xllamacpp yaml
 """
 OWN_MODULES = """
     changes.review changes.undo config.edit importing llm.setup llm.wire.anthropic_messages
@@ -46,5 +46,5 @@ def test_a_first_turn_loads_nothing_that_it_does_not_use(home, provider, workspa
     assert ended["params"]["text"] == "Done."
     lines = (tmp_path / "imports").read_text(errors="replace").splitlines()
     loaded = {line.split("'")[1] for line in lines if line.startswith("import '")}
-    assert {"httpx", "jsonrpcserver", "pydantic", "agent_server.llm.wire.openai_chat"} <= loaded
+    assert {"httpx", "jsonrpcserver.dispatcher", "pydantic", "agent_server.llm.wire.openai_chat"} <= loaded
     assert not loaded & {*LIBRARIES.split(), *(f"agent_server.{name}" for name in OWN_MODULES.split())}

@@ -49,10 +49,10 @@ def test_every_package_that_the_source_imports_is_declared():
     assert undeclared == {}
 
 
-def test_the_frozen_app_keeps_what_jsonrpcserver_loads_on_import():
+def test_the_frozen_app_keeps_what_jsonschema_loads_on_import():
     code = """
 import sys
-import jsonrpcserver
+import jsonschema
 loaded = set(sys.modules)
 import contents
 assert not loaded & set(contents.UNUSED_MODULES)
@@ -60,7 +60,7 @@ print(*(path for path, _ in contents.data_files()), sep="\\n")
 """
     found = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT / "packaging", text=True)
     kept = {Path(path).parts[-2:] for path in found.splitlines()}
-    assert {("jsonrpcserver", "request-schema.json"), ("draft4", "metaschema.json")} <= kept
+    assert ("draft4", "metaschema.json") in kept
 
 
 def test_every_pin_installs_on_the_oldest_python():

@@ -187,7 +187,7 @@ def test_run_loads_no_qt_and_nothing_else_heavy(provider):
     provider.script(Reply("Hello."))
     done = holdfast("run", "Go.", env={**os.environ, "PYTHONPROFILEIMPORTTIME": "1"})
     assert done.stdout == "Hello.\n" and "jsonrpcserver" in done.stderr
-    assert not any(name in done.stderr for name in ("PySide6", "keyring", "httpx"))
+    assert not any(name in done.stderr for name in ("PySide6", "keyring", "httpx", "jsonschema"))
 
 
 def test_model_text_cannot_drive_a_terminal():
