@@ -22,6 +22,7 @@ from typing import IO, TYPE_CHECKING, NamedTuple
 
 from agent_server.processes.children import Children, Process, kill, open_terminal, spawn
 from agent_server.processes.sockets import Listener, listeners_of
+from agent_server.processes.threads import run_in_thread
 
 if TYPE_CHECKING:
     from agent_server.processes.sandbox.base import Confinement
@@ -117,7 +118,7 @@ class ChildProcess:
             self._keys = _Input(os.fdopen(os.dup(terminal), "wb"), 0)
         for pipe in pipes:
             pipe.start_reading()
-        _start_thread(self._wait_for_exit)
+        run_in_thread(self._wait_for_exit)
 
     def write(self, data: bytes) -> None:
         """Queue data for the process's input. It is dropped if the process no longer reads."""
@@ -205,7 +206,7 @@ class _Input:
             else:
                 self._queue = SimpleQueue()
                 self._queue.put(data)
-                _start_thread(partial(_write_all, self._queue, self._stream))
+                run_in_thread(partial(_write_all, self._queue, self._stream))
 
     def close(self) -> None:
         with self._lock, suppress(OSError):
@@ -236,7 +237,7 @@ class OutputPipe:
     def start_reading(self) -> None:
         if not self._end_mark:
             os.close(self.write_end)
-        _start_thread(self._read)
+        run_in_thread(self._read)
 
     def mark_exit(self) -> None:
         if self._end_mark:
@@ -286,7 +287,3 @@ def _write_all(queue: SimpleQueue[bytes | None], stream: IO[bytes]) -> None:
         while (data := queue.get()) is not None:
             stream.write(data)
             stream.flush()
-
-
-def _start_thread(work: Callable[[], None]) -> None:
-    threading.Thread(target=work, daemon=True).start()

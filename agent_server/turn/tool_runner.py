@@ -244,7 +244,7 @@ class ToolRunner:
         if result.plan is not None:
             state.update_record(plan=result.plan)
         started_at = call.ledger.get("started", now_ms())
-        state.session.record_usage(
+        self._transcript.put_usage(
             UsageRecord(
                 turn_id=state.record.id,
                 kind="tool",

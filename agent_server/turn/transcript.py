@@ -16,6 +16,7 @@ from agent_server.conversation import (
     Reasoning,
     Text,
     TurnRecord,
+    UsageRecord,
     now_ms,
 )
 from agent_server.store import search, writes
@@ -115,6 +116,9 @@ class Transcript:
     def put_turn(self, turn: TurnRecord) -> None:
         """Store a turn's record, which makes it the conversation's last turn."""
         self._writes.put(writes.put_turn, turn)
+
+    def put_usage(self, record: UsageRecord) -> None:
+        self._writes.put(writes.add_usage, record)
 
     def put_mode(self, mode: Mode) -> None:
         self._writes.put(writes.configure, {"mode": mode})
