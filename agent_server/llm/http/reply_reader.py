@@ -29,7 +29,7 @@ _IDLE_LIMITS_OF_PINGS = 3
 _MOST_EMPTY_LINES = 300_000  # This many lines in a row may add nothing to the answer.
 _PLAIN_ERROR = r"(?i)error|exception|fail|timed? ?out"
 _LENIENT_JSON = json.JSONDecoder(strict=False)  # `json.loads` would build a decoder for each event.
-_ANSWER_FIELDS = ("choices", "type", "content", "output")
+_ANSWER_FIELDS = frozenset({"choices", "type", "content", "output"})
 _BLANK = b" \t\r\n\xef\xbb\xbf"
 
 
@@ -160,26 +160,26 @@ class ReplyReader:
 
     def _read_frames(self, frames: list[Frame], *, may_be_cut: bool = False) -> bool:
         """Feed the frames to the decoder. Return whether any was a real event, and not just a keep-alive."""
-        any_event = False
+        any_event, decoder = False, self._decoder
         for name, data in frames:
-            if self._decoder.over:
+            if decoder.over:
                 break
-            is_json = data.lstrip().startswith("{")
-            frame = _parsed(data) if is_json else None
             if name == b"error":
                 raise classify(read_text(data[:LONGEST_ERROR]), 200)
-            if isinstance(frame, dict):
+            is_json = data.lstrip()[:1] == "{"
+            if is_json and (frame := _parsed(data)) is not None:
                 if "type" not in frame and name not in (b"", b"message"):
                     frame["type"] = name.decode(errors="replace")
                 self._events += 1
-                self._shown_api = self._shown_api or _api_shown_by(frame)
-                _guarded(self._decoder.feed, frame)
+                if not self._shown_api:
+                    self._shown_api = _api_shown_by(frame)
+                _guarded(decoder.feed, frame)
             elif data.strip() == "[DONE]":
-                self._decoder.feed_done()
+                decoder.feed_done()
             elif is_json and not may_be_cut:
                 # Skipping this event would lose text.
                 raise AttemptError("server", say("sent an event that is not JSON"))
-            elif not is_json and not self._decoder.finished and re.search(_PLAIN_ERROR, data[:200]):
+            elif not is_json and not decoder.finished and re.search(_PLAIN_ERROR, data[:200]):
                 raise classify(read_text(data[:LONGEST_ERROR]), 200)
             else:
                 continue
@@ -206,7 +206,7 @@ def _parsed(text: str) -> Any:
             value = _LENIENT_JSON.decode(text)
         except (ValueError, RecursionError):
             return None
-    return _unwrapped(value) if isinstance(value, dict) and value.keys().isdisjoint(_ANSWER_FIELDS) else value
+    return _unwrapped(value) if isinstance(value, dict) and _ANSWER_FIELDS.isdisjoint(value) else value
 
 
 def _unwrapped(envelope: dict[str, Any]) -> dict[str, Any]:

@@ -1,5 +1,7 @@
 """Parses server-sent events from bytes. Lines end only at CR or LF, and an event's size is limited."""
 
+import re
+
 from agent_server.llm.faults.attempt_error import AttemptError
 from agent_server.llm.wire.jsontext import is_object
 from protocol.wording import say
@@ -7,6 +9,8 @@ from protocol.wording import say
 LARGEST_EVENT = 16_000_000
 _NEXT = (b"data:", b"{")
 _NEXT_NAMED = (*_NEXT, b"event:")
+_USUAL_HEAD = re.compile(rb"(?:event: (\S+)\n)?")
+_LINE_FEED = ord("\n")
 
 Frame = tuple[bytes, str]  # A frame is an event's name and its data.
 
@@ -18,8 +22,26 @@ class SseReader:
         self._name = b""
         self._has_one_line = False  # This is true while the event has exactly one line of data.
         self._after_cr = False
+        self._usual_head = self._usual_name = b""
 
     def feed(self, chunk: bytes) -> list[Frame]:
+        if b"\r" in chunk or len(events := chunk.split(b"\n\n")) < 3:
+            return self._feed_lines(chunk)
+        # A fast stream brings many events at once. Nearly all start like the one before, and have one line of
+        # data, so they need not be taken apart.
+        first, *whole, rest = events
+        frames = self._feed_lines(first + b"\n\n")
+        for event in whole:
+            head, has_data, data = event.partition(b"data: ")
+            if has_data and head == self._usual_head and _LINE_FEED not in data:
+                frames.append((self._usual_name, data.decode("utf-8", "replace")))
+                continue
+            frames += self._feed_lines(event + b"\n\n")
+            if usual := _USUAL_HEAD.fullmatch(head):
+                self._usual_head, self._usual_name = head, usual[1] or b""
+        return frames + self._feed_lines(rest)
+
+    def _feed_lines(self, chunk: bytes) -> list[Frame]:
         if not chunk:
             return []
         lines = chunk.removeprefix(b"\n" if self._after_cr else b"").splitlines()
@@ -59,6 +81,7 @@ class SseReader:
                 data += line[6 if field == b"data: " else 5 :]
                 data += b"\n"
             elif line.startswith(b"{") or (data and line.startswith((b" ", b"}"))):
+                self._has_one_line = not data
                 data += line + b"\n"  # A gateway that fails in mid-stream may write a bare JSON error.
         self._name = name
         return frames

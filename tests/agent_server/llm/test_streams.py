@@ -75,6 +75,17 @@ def test_events_survive_any_cut_and_any_line_ending(ending, cuts):
     assert [*frames, *reader.close()] == [(b"a", "1\u2028é\x85\x0b\n 2"), (b"", "last")]
 
 
+_EVENTS = ["event: a\ndata: {}\n\n", "event: b\ndata: é\n\n", "data: 1\n\n", "data: \n\n"]
+_LINES = ["event: a\n", "event:b \n", "data: {}\n", "data:2\n", ": data: 3\n", "{}\n", " 4\n", "\n", "data"]
+
+
+@given(st.lists(st.sampled_from(_EVENTS) | st.sampled_from(_LINES), min_size=8, max_size=30))
+def test_events_that_come_together_are_read_as_if_they_came_byte_by_byte(pieces):
+    body, together, apart = "".join(pieces).encode(), SseReader(), SseReader()
+    slowly = [frame for byte in body for frame in apart.feed(bytes([byte]))]
+    assert together.feed(body) + together.close() == slowly + apart.close()
+
+
 async def test_surrogates_are_joined_across_deltas_and_lone_ones_replaced(bench):
     pieces = [chunk(content=piece) for piece in ("a\ud83d", "\ude00b\ude00", "c\ud83d")]
     events = await bench.run(bench.bind(), sse(*pieces, fragment(r'{"a":"\ud83d"}', "read\ud800"), "[DONE]"))
