@@ -2,8 +2,7 @@
 
 import os
 import stat
-from collections.abc import Iterator
-from operator import attrgetter
+from collections.abc import Iterator, Set
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,24 +22,19 @@ from protocol.base import well_formed
 VERSION_CONTROL = frozenset({".git", ".hg", ".svn", ".jj"})
 
 
-class Folder(NamedTuple):
-    """What one folder holds."""
-
-    prefix: str  # Its paths start with this, relative to the folder that is searched.
-    files: dict[str, os.DirEntry[str]]  # These are sorted by name, and include links and pipes.
-    ignored: set[str]
-    below: list[str]  # The walk will enter these folders.
-
-
 class SearchedFolder(NamedTuple):
     """What a search takes from one folder, and what it passes over."""
 
     start: Path  # This is the folder that is searched.
-    prefix: str
-    files: dict[str, str]  # This maps names to the real paths of files, and of links to files within bounds.
-    below: list[str]
+    prefix: str  # Its paths start with this, relative to `start`.
+    files: list[str]  # These are sorted, and include links to files within bounds.
+    targets: dict[str, str]  # This maps those links to the real paths of their files.
+    below: list[str]  # The walk will enter these folders.
     ignored: set[str]
     unfollowed_links: list[str]
+
+    def real_path(self, name: str) -> str:
+        return self.targets.get(name) or os.path.join(self.start, self.prefix.replace("/", os.sep), name)  # noqa: PTH118
 
     @property
     def has_passed_over(self) -> bool:
@@ -59,30 +53,11 @@ def label(start: ResolvedPath, relative: str) -> str:
 
 def walk(
     workspace: Workspace, start: ResolvedPath, checkpoint: Checkpoint
-) -> Iterator[tuple[str, dict[str, str]]]:
+) -> Iterator[tuple[str, list[str]]]:
     """The prefix and the files of each folder that has any."""
     return (
         (each.prefix, each.files) for each in searched_folders(workspace, start, checkpoint) if each.files
     )
-
-
-def searched_folders(
-    workspace: Workspace, start: ResolvedPath, checkpoint: Checkpoint
-) -> Iterator[SearchedFolder]:
-    boundary = workspace.root if start.inside else start.real
-    for folder in folders(workspace, start, checkpoint):
-        files, links = {}, []
-        for name, entry in folder.files.items():
-            if entry.is_file(follow_symlinks=False):
-                files[name] = entry.path
-            elif entry.is_symlink():
-                checkpoint()
-                real = resolved(Path(entry.path))
-                if is_within(real, boundary) and os.path.isfile(real) and not workspace.is_own(real):  # noqa: PTH113
-                    files[name] = str(real)
-                else:
-                    links.append(name)
-        yield SearchedFolder(start.real, folder.prefix, files, folder.below, folder.ignored, links)
 
 
 def is_ignored(folder: Path, top: Path) -> bool:
@@ -90,12 +65,14 @@ def is_ignored(folder: Path, top: Path) -> bool:
     return folder != top and not ignores_above(folder, top, lambda: None)[0]
 
 
-def folders(workspace: Workspace, start: ResolvedPath, checkpoint: Checkpoint) -> Iterator[Folder]:
+def searched_folders(
+    workspace: Workspace, start: ResolvedPath, checkpoint: Checkpoint
+) -> Iterator[SearchedFolder]:
     """A folder that cannot be listed counts as ignored."""
     if not stat.S_ISDIR(start.real.stat().st_mode):
         raise WorkspaceError(f"{start.label} is not a folder.")
-    top = repository_root(start.real) or (workspace.root if start.inside else start.real)
-    start_prefix, inherited = ignores_above(start.real, top, checkpoint)
+    boundary = workspace.root if start.inside else start.real
+    start_prefix, inherited = ignores_above(start.real, repository_root(start.real) or boundary, checkpoint)
     skips_own = not workspace.is_own(start.real)
     pending = [(str(start.real), start_prefix, inherited)]
     while pending:
@@ -103,34 +80,57 @@ def folders(workspace: Workspace, start: ResolvedPath, checkpoint: Checkpoint) -
         folder, prefix, ignores = pending.pop()
         relative = prefix[len(start_prefix) :]
         try:
-            with os.scandir(folder) as listing:
-                by_name = {entry.name: entry for entry in sorted(listing, key=attrgetter("name"))}
+            files, folders, links = _listed(folder)
         except OSError:
             if not relative:
                 raise
             above, slash, name = relative[:-1].rpartition("/")
-            yield Folder(above + slash, {}, {name}, [])
+            yield SearchedFolder(start.real, above + slash, [], {}, [], {name}, [])
             continue
-        if ".git" in by_name or ".gitignore" in by_name:
-            ignores = ignores.entering(Path(folder), prefix, ".git" in by_name)
-        files = by_name.copy()
-        for name in files.keys() & VERSION_CONTROL:
-            del files[name]
-        below = [name for name, entry in files.items() if entry.is_dir(follow_symlinks=False)]
-        for name in below:
-            del files[name]
-        ignored = ignores.ignored_among(prefix, list(files), False, checkpoint)
-        for name in ignored:
-            del files[name]
-        ignored |= ignores.ignored_among(prefix, below, True, checkpoint)
-        below = [
-            name
-            for name in below
-            if name not in ignored
-            and not (is_junction(by_name[name]) or (skips_own and workspace.is_own(by_name[name].path)))
-        ]
-        yield Folder(relative, files, ignored, below)
-        pending += [(by_name[name].path, f"{prefix}{name}/", ignores) for name in reversed(below)]
+        is_repository = ".git" in folders or ".git" in files
+        if is_repository or ".gitignore" in files:
+            ignores = ignores.entering(Path(folder), prefix, is_repository)
+        files = _without(files, VERSION_CONTROL)
+        ignored = ignores.ignored_among(prefix, files, False, checkpoint)
+        files = _without(files, ignored)
+        targets, unfollowed = {}, []
+        for name in sorted(links.intersection(files)) if links else ():
+            checkpoint()
+            real = resolved(Path(folder, name))
+            if is_within(real, boundary) and os.path.isfile(real) and not workspace.is_own(real):  # noqa: PTH113
+                targets[name] = str(real)
+            else:
+                unfollowed.append(name)
+        files = _without(files, set(unfollowed))
+        if below := _without(sorted(folders), VERSION_CONTROL):
+            ignored |= ignores.ignored_among(prefix, below, True, checkpoint)
+            below = [
+                name
+                for name in _without(below, ignored)
+                if not (is_junction(folders[name]) or (skips_own and workspace.is_own(folders[name].path)))
+            ]
+            pending += [(folders[name].path, f"{prefix}{name}/", ignores) for name in reversed(below)]
+        yield SearchedFolder(start.real, relative, files, targets, below, ignored, unfollowed)
+
+
+def _listed(folder: str) -> tuple[list[str], dict[str, os.DirEntry[str]], set[str]]:
+    """The sorted names of files and links, the folders, and the links again. Pipes are left out."""
+    files, folders, links = [], {}, set()
+    with os.scandir(folder) as listing:
+        for entry in listing:
+            if entry.is_file(follow_symlinks=False):
+                files.append(entry.name)
+            elif entry.is_dir(follow_symlinks=False):
+                folders[entry.name] = entry
+            elif entry.is_symlink():
+                links.add(entry.name)
+    return sorted([*files, *links]), folders, links
+
+
+def _without(names: list[str], unwanted: Set[str]) -> list[str]:
+    if not unwanted or unwanted.isdisjoint(names):
+        return names
+    return [name for name in names if name not in unwanted]
 
 
 def ignores_above(start: Path, top: Path, checkpoint: Checkpoint) -> tuple[str, Ignores]:

@@ -122,7 +122,7 @@ class _Search:
         for folder in folders:
             labelled = label(place, folder.prefix)
             if folder.has_passed_over:
-                self._walked.append((labelled, folder._replace(files={}, below=[])))
+                self._walked.append((labelled, folder._replace(files=[], below=[])))
             if not self._glob or any(
                 self._glob.may_take_any(folder.files, prefix) for prefix in (folder.prefix, labelled)
             ):
@@ -137,7 +137,7 @@ class _Search:
             self._checkpoint()
             if self._takes(folder.prefix + name, labelled + name):
                 try:
-                    yield from self._in_unnamed_file(place, folder.prefix + name, folder.files[name])
+                    yield from self._in_unnamed_file(place, folder.prefix + name, folder.real_path(name))
                 except (OSError, WorkspaceError):
                     self._passed_over.add("Unreadable", label(place, folder.prefix + name))
 

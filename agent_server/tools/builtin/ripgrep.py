@@ -57,7 +57,7 @@ class Ripgrep:
     ) -> Generator[tuple[SearchedFolder, list[str]], None, None]:
         """Each folder in turn, with the names of the files that may match. Close this to stop ripgrep."""
         if (loosened := ripgrep_pattern(pattern)) is None:
-            yield from ((folder, list(folder.files)) for folder in folders)
+            yield from ((folder, folder.files) for folder in folders)
             return
         command = [self._program, *_OPTIONS, *_name_filter(glob), f"--regexp={loosened}", "--"]
         running: deque[_Batch] = deque()
@@ -82,7 +82,8 @@ class Ripgrep:
         except (OSError, ValueError):
             return set()
         paths = listed.split("\0")[:-1]
-        if any(ending in listed.lower() for ending in _DOCUMENTS):
+        lowered = result.output.lower()
+        if any(f"{ending}\0".encode() in lowered for ending in _DOCUMENTS):
             return {path for path in paths if not path.lower().endswith(_DOCUMENTS)}
         return set(paths)
 
@@ -117,4 +118,8 @@ def _first_answer(
     ruled_out = answer.result()
     for folder in batch:
         prefix = f"./{folder.prefix}"
-        yield folder, [name for name in folder.files if prefix + name not in ruled_out]
+        # Most folders have no match, which is quicker to find out for all their files at once.
+        if ruled_out.issuperset((prefix + f"\0{prefix}".join(folder.files)).split("\0")):
+            yield folder, []
+        else:
+            yield folder, [name for name in folder.files if prefix + name not in ruled_out]
