@@ -61,7 +61,7 @@ def list_folder(path: str, earlier: Names | None = None, only: Container[str] | 
     descriptor = os.open(path[:-1] or path, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
     try:
         status = os.fstat(descriptor)
-        times = status.st_ino, status.st_mtime_ns, status.st_ctime_ns
+        times = _times_of(status)
         if earlier and earlier.valid_while == times:
             with suppress(OSError, struct.error):
                 return Listing(status, earlier, _rows(path, descriptor, split(earlier.files)))
@@ -69,6 +69,15 @@ def list_folder(path: str, earlier: Names | None = None, only: Container[str] | 
         return _list(path, descriptor, status, times if is_settled else None, only)
     finally:
         os.close(descriptor)
+
+
+def has_same_names(path: str, earlier: Names) -> bool:
+    """`path` ends with a slash."""
+    return earlier.valid_while == _times_of(os.lstat(path[:-1] or path))
+
+
+def _times_of(folder: os.stat_result) -> tuple[int, ...]:
+    return folder.st_ino, folder.st_mtime_ns, folder.st_ctime_ns
 
 
 def split(names: str) -> list[str]:

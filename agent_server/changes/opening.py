@@ -57,7 +57,10 @@ class _Repository:
 
 
 class OpeningScan(Scan):
-    """Fills `known.packed`, and finds the rest. `loans` is a folder that does not exist yet."""
+    """Fills `known.packed`, and finds the rest.
+
+    `loans` is a folder that does not exist yet. The folders in `ahead` are watched and listed already.
+    """
 
     def __init__(
         self,
@@ -66,9 +69,11 @@ class OpeningScan(Scan):
         checkpoint: Checkpoint,
         watch: Callable[[str], None],
         loans: Path,
+        ahead: dict[str, Listing],
     ) -> None:
         super().__init__(workspace, known, checkpoint, watch)
         self._loans = loans
+        self._ahead = ahead
         self._settled_before = time.time_ns() - listing.SETTLED_NS
         self._repositories: list[_Repository] = []
         self._open: list[_Repository] = []  # The walk goes depth first, so it never returns to the others.
@@ -98,6 +103,12 @@ class OpeningScan(Scan):
         if (found := self.compare(history)).is_too_large:
             raise TooLargeError
         return found
+
+    def _list(self, prefix: str) -> Listing:
+        if (ahead := self._ahead.get(prefix)) and listing.has_same_names(self._top + prefix, ahead.names):
+            return ahead
+        self._ahead.pop(prefix, None)
+        return super()._list(prefix)
 
     def _enter_repository(self, prefix: str) -> None:
         git = Git(self._workspace.root / prefix, workspace=self._workspace.root)
@@ -159,6 +170,8 @@ class OpeningScan(Scan):
                 if not unvouched and self._can_be_vouched_for(table.rows):
                     self._packed.tables[prefix] = table
                     continue
+            if prefix in self._ahead:
+                table = self._still_true(prefix, table)
             earlier = self._last_packed.tables.get(prefix)
             if earlier and earlier[:2] == table[:2] and earlier.is_all_copied:
                 self._packed.tables[prefix] = earlier
@@ -174,6 +187,16 @@ class OpeningScan(Scan):
             self._packed.put(prefix, files)
             if unread:
                 yield prefix, Table.of(unread)
+
+    def _still_true(self, prefix: str, table: Table) -> Table:
+        """The watcher misses what another machine writes, so only git can vouch for an early listing."""
+        rows = set()
+        with suppress(OSError):
+            rows = set(each_row(listing.list_folder(self._top + prefix, self._names[prefix]).rows))
+        if rows.issuperset(each_row(table.rows)):
+            return table
+        self._listed.update(prefix + name for name, file in table.files().items() if file.row not in rows)
+        return Table.of({name: file for name, file in table.files().items() if file.row in rows})
 
     def _settle_loan(self, repository: _Repository) -> dict[str, set[str]] | None:
         """Returns the doubtful files by folder, or None if git vouches for none."""

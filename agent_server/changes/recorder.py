@@ -10,10 +10,11 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from agent_server.blocking import Checkpoint
-from agent_server.changes import records, retention, scan
+from agent_server.changes import head_start, records, retention, scan
 from agent_server.changes.activity import STILL_RUNNING, ActivityLog
 from agent_server.changes.attribution import TICK_NS, Period, attribute
 from agent_server.changes.disk import Disk, is_secret, status_of, version_of
+from agent_server.changes.listing import Listing
 from agent_server.changes.opening import OpeningScan, TooLargeError
 from agent_server.changes.packed import PackedFiles
 from agent_server.changes.records import (
@@ -46,6 +47,7 @@ class Recorder:
         self._started_ns = started_ms * 1_000_000
         self._loans = loans_folder(checkout.paths.data_dir) / turn_id
         self._known: Known | None = None
+        self._listed_ahead: dict[str, Listing] = {}
         self.watch: Callable[[str], None] = lambda prefix: None
         self.activity = ActivityLog(checkout.paths.data_dir, conversation_id, turn_id, checkout.folder)
 
@@ -53,8 +55,16 @@ class Recorder:
     def snapshot(self) -> WorkspaceSnapshot | None:
         return self._known.snapshot if self._known else None
 
-    def open(self, checkpoint: Checkpoint, tell: Callable[[Sentence], None]) -> Sentence | None:
-        """Take the opening snapshot. If the workspace is too large for one, return a sentence on that."""
+    def list_ahead(self, checkpoint: Checkpoint) -> None:
+        head_start.list_tracked_folders(self._workspace.root, self._listed_ahead, self.watch, checkpoint)
+
+    def open(
+        self, changed: set[str], checkpoint: Checkpoint, tell: Callable[[Sentence], None]
+    ) -> Sentence | None:
+        """Take the opening snapshot. If the workspace is too large for one, return a sentence on that.
+
+        `changed` has the paths that changed since `list_ahead` began.
+        """
 
         def on_slow(size: int) -> None:
             tell(
@@ -63,10 +73,12 @@ class Recorder:
                 )
             )
 
-        known = Known(WorkspaceSnapshot({}, {}, {}), PackedFiles({}, {}), {})
+        names = {prefix: listed.names for prefix, listed in self._listed_ahead.items()}
+        ahead, self._listed_ahead = head_start.unchanged(self._listed_ahead, changed), {}
+        known = Known(WorkspaceSnapshot({}, {}, {}), PackedFiles({}, {}), names)
         try:
             with open_history(self._file) as history:
-                opening = OpeningScan(self._workspace, known, checkpoint, self.watch, self._loans)
+                opening = OpeningScan(self._workspace, known, checkpoint, self.watch, self._loans, ahead)
                 _take_in(known, opening.take(history, on_slow))
                 snapshot = known.snapshot._replace(packed=records.keep_packed(history, known.packed))
                 history.put_snapshot(records.opening_key(self._turn_id), self._conversation_id, snapshot)

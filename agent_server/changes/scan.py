@@ -154,9 +154,9 @@ class Scan:
         pending = [start]
         while pending and self._new_files <= MAX_FILES:
             self._checkpoint()
-            self._watch(prefix := pending.pop())
+            prefix = pending.pop()
             try:
-                listed = list_folder(self._top + prefix, self._names.get(prefix))
+                listed = self._list(prefix)
             except OSError:  # If it is there, what it holds is not known.
                 self._listed.add(prefix[:-1] or ROOT)
                 self._ignored.add(prefix[:-1] or ROOT)
@@ -165,6 +165,10 @@ class Scan:
             self._note_files(prefix, listed, None)
             if listed.names.folders:
                 pending += [f"{prefix}{name}/" for name in self._folders_to_enter(prefix, listed)]
+
+    def _list(self, prefix: str) -> Listing:
+        self._watch(prefix)
+        return list_folder(self._top + prefix, self._names.get(prefix))
 
     def _note_files(self, prefix: str, listed: Listing, only: set[str] | None) -> None:
         table, names = self._packed.tables.get(prefix), listed.names.others

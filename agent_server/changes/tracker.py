@@ -12,12 +12,12 @@ import asyncio
 import logging
 import threading
 import time
-from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager, suppress
 from typing import NamedTuple, TypeVar
 
 from agent_server.blocking import Checkpoint, in_thread
-from agent_server.changes import report
+from agent_server.changes import head_start, report
 from agent_server.changes.activity import HEARTBEAT_S
 from agent_server.changes.recorder import Recorder
 from agent_server.changes.records import ROOT, Checkout
@@ -34,6 +34,7 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 _TOO_SHORT_TO_SAVE_NS = 50_000_000
+_HEAD_START_AFTER_S = 0.05  # A model that answers sooner leaves no time to use.
 _FAILURES = (StorageError, WorkspaceError, OSError)
 
 
@@ -48,13 +49,28 @@ class ChangeTracker:
         self._turn_id = turn_id
         self._recorder = Recorder(checkout, conversation_id, turn_id, started_ms)
         self._watcher: FolderWatcher | None = None
-        self._has_recorded = False
+        self._head_start: asyncio.Task[None] | None = None
+        self._has_opened = self._has_recorded = False
         self._told: list[str] = []
         self._looked_at = 0  # ns
         self._late_look: asyncio.Task[None] | None = None
         self._heartbeat: asyncio.TimerHandle | None = None
         self._one_at_a_time = asyncio.Lock()
         self._recording = threading.Lock()  # A thread goes on for a moment after its turn is stopped.
+
+    @contextmanager
+    def waiting_for_model(self) -> Iterator[None]:
+        """Surrounds a wait in which the opening snapshot can be given a head start."""
+
+        def begin() -> None:
+            if not (self._head_start or self._has_recorded):
+                self._head_start = asyncio.create_task(self._list_ahead())
+
+        timer = asyncio.get_running_loop().call_later(_HEAD_START_AFTER_S, begin)
+        try:
+            yield
+        finally:
+            timer.cancel()
 
     @asynccontextmanager
     async def edits(self, rewrites: Sequence[Rewrite]) -> AsyncIterator[None]:
@@ -88,7 +104,7 @@ class ChangeTracker:
         await self._after_late_look()
         async with self._one_at_a_time:
             await self._begin()
-            if not self._watcher and (problem := await self._open(warn)):
+            if not self._has_opened and (problem := await self._open(warn)):
                 self._told.append(problem)
                 warn(problem)
             is_recent = time.time_ns() - self._looked_at < _TOO_SHORT_TO_SAVE_NS
@@ -108,9 +124,11 @@ class ChangeTracker:
             self._recorder.activity.end_command(span, (ended_at or time.time_ns()) if is_author() else 0)
 
     async def finish(self, *, after_crash: bool = False) -> TurnChanges:
-        """A turn that only read costs nothing. If this fails, undo closes the turn later."""
+        """A turn that only read stores nothing. If this fails, undo closes the turn later."""
         recorder = self._recorder
+        self._end_head_start()
         if not (self._has_recorded or (after_crash and self._checkout.history_file.exists())):
+            self._stop_watching()
             return TurnChanges(None, [])
         try:
             await self._after_late_look()
@@ -142,24 +160,41 @@ class ChangeTracker:
             await asyncio.shield(self._late_look)
 
     async def _begin(self) -> None:
+        self._end_head_start()
         if not self._has_recorded:
             self._has_recorded = True
             with suppress(*_FAILURES):  # Undo tries again.
                 await self._record(self._recorder.close_earlier_turns)
 
+    async def _list_ahead(self) -> None:
+        with suppress(*_FAILURES):  # The snapshot will meet the same failure, and report it.
+            if await asyncio.to_thread(head_start.is_worth_it, self._checkout.folder):
+                self._start_watching()
+                await self._record(self._recorder.list_ahead)
+
+    def _end_head_start(self) -> None:
+        if self._head_start:
+            self._head_start.cancel()
+
+    def _start_watching(self) -> FolderWatcher:
+        watcher = self._watcher = FolderWatcher(resolved(self._checkout.folder))
+        self._recorder.watch = watcher.add
+        if watcher.is_complete:
+            asyncio.get_running_loop().add_reader(watcher.descriptor, self._files_changed, watcher)
+        return watcher
+
     async def _open(self, warn: Callable[[Sentence], None]) -> Sentence | None:
         loop, recorder = asyncio.get_running_loop(), self._recorder
-        watcher = self._watcher = FolderWatcher(resolved(self._checkout.folder))
-        recorder.watch = watcher.add
-        if watcher.is_complete:
-            loop.add_reader(watcher.descriptor, self._files_changed, watcher)
+        self._has_opened = True
+        watcher = self._watcher or self._start_watching()
 
         def tell(news: Sentence) -> None:
             loop.call_soon_threadsafe(warn, news)
 
         self._looked_at = time.time_ns()
+        changed = watcher.take_changed() if watcher.is_complete else {ROOT}
         try:
-            return await self._record(lambda checkpoint: recorder.open(checkpoint, tell))
+            return await self._record(lambda checkpoint: recorder.open(changed, checkpoint, tell))
         except _FAILURES as error:
             return say("Undo does not cover what this turn's commands change. {error}", error=error)
         finally:

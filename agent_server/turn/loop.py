@@ -134,7 +134,8 @@ class Turn:
                 state, self.supervisor, self._toolbox, self._hooks, is_last=is_last
             )
             try:
-                finish = await step.stream()
+                with state.changes.waiting_for_model():
+                    finish = await step.stream()
             except ModelFailure as failure:
                 await recovery.salvage(step)
                 has_calls = bool(step.message.calls)

@@ -27,6 +27,7 @@ _MENTIONS = {
     "scattered letters": ("krnlschdfair", "kernel/sched/fair.c"),
 }
 _MOST_FIRST_TURNS = 3
+_THINKING_S = 1
 
 
 def measure(bench: Bench) -> Iterator[Row]:
@@ -117,8 +118,8 @@ def _mentioning(bench: Bench, server: Server, tree: Path) -> Iterator[Row]:
 def _changing(bench: Bench, tree: Path) -> Iterator[Row]:
     times: dict[str, list[float]] = {}
 
-    def one_round(server: Server, conversation: str, which: str) -> None:
-        for moment, taken in changing_turn(bench, server, conversation).items():
+    def one_round(server: Server, conversation: str, which: str, thinking_s: float = 0) -> None:
+        for moment, taken in changing_turn(bench, server, conversation, thinking_s).items():
             times.setdefault(f"{moment}, {which}", []).append(taken)
         taken, lines = _program(bench, tree, "git", "status", "--short")
         check(len(lines) == len(CHANGED), f"git status printed {lines}")
@@ -135,6 +136,9 @@ def _changing(bench: Bench, tree: Path) -> Iterator[Row]:
             one_round(server, conversation, "in the workspace's first turn")
             for _ in range(0 if left else bench.rounds):
                 one_round(server, conversation, "in a later turn")
+        with _new_server(bench) as server:
+            which = f"in a first turn whose model takes {_THINKING_S} s"
+            one_round(server, server.conversation(tree), which, _THINKING_S)
 
     status = times.pop("git status")
     for title, ours in times.items():

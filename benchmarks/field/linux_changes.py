@@ -21,13 +21,18 @@ def put_back(tree: Path) -> None:
     check(not git(tree, "status", "--short"), f"{tree} has other changes; delete it to have it made again")
 
 
-def changing_turn(bench: Bench, server: Server, conversation: str) -> dict[str, float]:
-    """The command notes when it starts and ends. The model answers at once, so it hides no work."""
+def changing_turn(bench: Bench, server: Server, conversation: str, thinking_s: float) -> dict[str, float]:
+    """The command notes when it starts and ends. The time that the model takes for its call is left out."""
     clock = bench.scratch / "command-times"
     note_time = f"echo $EPOCHREALTIME >> '{clock}'"
     changes = f"echo '{_NEW_LINE}' | tee -a {_EDITED} > {_ADDED}; rm {_DELETED}"
     responses = call(0, "bash", {"command": f"{note_time}; {changes}; {note_time}"}), answer(["Done."], 1)
-    bench.provider.play(lambda number, body: responses[number])
+
+    def script(number: int, body: bytes) -> bytes:
+        time.sleep(0 if number else thinking_s)
+        return responses[number]
+
+    bench.provider.play(script)
     clock.write_text("")
     prompted, epoch = time.monotonic(), time.time() - time.monotonic()
     server.turn(conversation)
@@ -35,7 +40,7 @@ def changing_turn(bench: Bench, server: Server, conversation: str) -> dict[str, 
     started, ended = (float(each) - epoch for each in clock.read_text().split())
     _, last = bench.provider.exchanges
     return {
-        "delay before the first command": 1000 * (started - prompted),
+        "delay before the first command": 1000 * (started - prompted - thinking_s),
         "from the command's end to the next request": 1000 * (last.arrived - ended),
         "delay at the turn's end": 1000 * (completed - last.ended),
     }

@@ -6,6 +6,7 @@ import re
 from collections.abc import Coroutine, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, TypeVar
 
 from agent_server.workspace.errors import WorkspaceError
@@ -40,7 +41,7 @@ class Index:
         self.git = git
         self.folder = folder = git.folder
         self.top = repository_root(folder)
-        self.file = layout.git_dir / "index" if self.top and (layout := git_layout(self.top)) else None
+        self.file = index_file(folder)
         self._state = self._state_of_file()
         listed = ""
         with suppress(WorkspaceError):
@@ -91,6 +92,11 @@ class Index:
                 status = self.file.stat()
                 return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
         return None
+
+
+def index_file(folder: Path) -> Path | None:
+    top = repository_root(folder)
+    return layout.git_dir / "index" if top and (layout := git_layout(top)) else None
 
 
 def split_path(path: str) -> tuple[str, str]:

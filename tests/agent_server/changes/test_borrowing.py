@@ -1,14 +1,16 @@
 """Undo gives back the exact files where git's objects have stood in for copies."""
 
+import asyncio
 import os
 import random
 import shutil
 import subprocess
+import sys
 import time
 
 import pytest
 
-from agent_server.changes import listing, opening
+from agent_server.changes import head_start, listing, opening, scan
 from agent_server.changes.recorder import Recorder
 from agent_server.store.database import StorageError
 from agent_server.store.file_history import loans_folder, open_history
@@ -32,6 +34,7 @@ def borrowing_for_any_size(monkeypatch):
     need_program("git")
     monkeypatch.setattr(opening, "BORROW_FROM_FILES", 1)
     monkeypatch.setattr(opening, "COMPARE_FROM_FILES", 1)
+    monkeypatch.setattr(head_start, "FROM_INDEX_BYTES", 1)
     monkeypatch.setattr(listing, "SETTLED_NS", 0)
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     for role in ("AUTHOR", "COMMITTER"):
@@ -257,6 +260,55 @@ async def test_without_git_all_is_copied_and_the_workspaces_git_is_never_run(hom
         assert ("a" in copied(home, workspace)) == has_copies and not (home / "ran").exists()
 
 
+async def with_head_start(tracker):
+    with tracker.waiting_for_model():
+        while not tracker._head_start:
+            await asyncio.sleep(0.005)
+        await tracker._head_start
+    return tracker
+
+
+async def test_a_head_start_stores_nothing(home, workspace):
+    shell(REPOSITORY, workspace)
+    tracker = await with_head_start(tracker_of(home, workspace))
+    assert await tracker.finish() == (None, [])
+    assert tracker._watcher.descriptor == -1 and not list(home.glob("file-history/**/*"))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs inotify")
+async def test_after_a_head_start_only_changed_folders_are_listed_again(home, workspace, monkeypatch):
+    shell(REPOSITORY, workspace)
+    tracker, listed = await with_head_start(tracker_of(home, workspace)), []
+    shell("chmod 600 d/x", workspace)
+    before = files(workspace)
+
+    def list_folder(path, *earlier, **only):
+        listed.append(path)
+        return listing.list_folder(path, *earlier, **only)
+
+    monkeypatch.setattr(scan, "list_folder", list_folder)
+    async with tracker.command("change", pytest.fail):
+        assert listed == [f"{workspace}/d/"]
+        shell("rm -r a d", workspace)
+    await tracker.finish()
+    assert take_back(undo_of(home, workspace)) == [] and files(workspace) == before
+
+
+async def test_what_changes_unseen_after_a_head_start_is_still_the_users(home, workspace, monkeypatch):
+    """On a network drive, the watcher does not hear of what another machine writes."""
+    shell(f"{REPOSITORY}; echo 1 >> a; echo 1 > d/untracked", workspace)
+    await check_undo(home, workspace, OVERWRITE, "earlier")
+    await check_undo(home, workspace, "echo 1 >> b", "later")
+    tracker = await with_head_start(tracker_of(home, workspace))
+    shell("echo 2 >> a; echo 2 >> c; echo 2 > d/untracked; echo 2 > d/e/new", workspace)
+    tracker._watcher.take_changed()
+    before = files(workspace)
+    async with tracker.command("change", pytest.fail):
+        shell(OVERWRITE, workspace)
+    await tracker.finish()
+    assert take_back(undo_of(home, workspace)) == [] and files(workspace) == before
+
+
 PATHS = ["a", "b", "d", "d/x", "d/e", "d/e/y", "n", "n/z", "d/n"]
 STEPS = [
     "rm -rf {0}",
@@ -285,8 +337,11 @@ async def test_any_commands_are_undone_turn_after_turn(home, workspace, monkeypa
     shell(f"{REPOSITORY if seed % 3 else FILES}\n{some_steps()}", workspace)
     states = []
     for turn_id in "12":
-        states.append(files(workspace))
         tracker = tracker_of(home, workspace, turn_id)
+        if turn_id == "1" and seed % 4 < 3:
+            await with_head_start(tracker)
+            shell(some_steps(), workspace)
+        states.append(files(workspace))
         for _ in range(2):
             async with tracker.command("change", pytest.fail):
                 shell(some_steps(), workspace)
