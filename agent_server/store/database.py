@@ -84,6 +84,10 @@ class Database:
     def outside_transaction(self, work: Callable[[Connection], T]) -> asyncio.Future[T]:
         return asyncio.wrap_future(self._thread.submit(self._run, work, self._be_patient, False))
 
+    def be_impatient(self, connection: Connection) -> None:
+        """For the rest of this piece of work, a locked database is reported almost at once."""
+        self._set(connection, "busy_timeout", _BRIEF_WAIT_MS)
+
     def long_write_lock(self) -> FileLock:
         """While this is held, writers know that the wait will end, and do not give up."""
         return FileLock(f"{self.path}.long-write.lock", mode=0o600)
@@ -118,7 +122,7 @@ class Database:
     def _begin_writing(self, connection: Connection) -> None:
         started = time.monotonic()
         deadline = started + self._lock_patience_s
-        self._set(connection, "busy_timeout", _BRIEF_WAIT_MS)
+        self.be_impatient(connection)
         while True:
             # A process that was itself held up must not give up on the strength of an old attempt.
             tried_at = time.monotonic()
@@ -216,17 +220,6 @@ class Database:
 
 def is_busy(error: sqlite3.Error) -> bool:
     return error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY
-
-
-@contextlib.contextmanager
-def brief_waits(connection: Connection) -> Iterator[None]:
-    """Within this, a locked database is reported almost at once."""
-    usual_ms = connection.execute("PRAGMA busy_timeout").fetchone()[0]
-    connection.execute(f"PRAGMA busy_timeout = {_BRIEF_WAIT_MS}")
-    try:
-        yield
-    finally:
-        connection.execute(f"PRAGMA busy_timeout = {usual_ms}")
 
 
 def _refresh_schema(connection: Connection) -> None:

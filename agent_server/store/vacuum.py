@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from filelock import Timeout
 
-from agent_server.store.database import Connection, Database, brief_waits, is_busy
+from agent_server.store.database import Connection, Database, is_busy
 
 _STEPS_BETWEEN_CHECKS = 2000
 
@@ -16,8 +16,9 @@ def vacuum(database: Database, is_closing: Callable[[], bool] | None, db: Connec
     # It needs one copy of the database in a temporary file, and one in the write-ahead log.
     if shutil.disk_usage(database.path.parent).free < 3 * database.path.stat().st_size:
         raise OSError("the disk has too little room to rewrite the database")
+    database.be_impatient(db)
     try:
-        with database.long_write_lock().acquire(blocking=False), brief_waits(db):
+        with database.long_write_lock().acquire(blocking=False):
             database.waiting_mark.unlink(missing_ok=True)
             if is_closing:
                 db.set_progress_handler(
@@ -37,12 +38,12 @@ def vacuum(database: Database, is_closing: Callable[[], bool] | None, db: Connec
 
 def empty_wal(database: Database, db: Connection) -> bool:
     """Returns False if another connection is still using the write-ahead log."""
-    with brief_waits(db):
-        # A passive checkpoint does the copying without the write lock.
-        db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
-        try:
-            # This keeps writers out while it copies what a reader held back, which may be a whole vacuum.
-            with database.long_write_lock().acquire(blocking=False):
-                return not db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()[0][0]
-        except Timeout:
-            return False
+    database.be_impatient(db)
+    # A passive checkpoint does the copying without the write lock.
+    db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
+    try:
+        # This keeps writers out while it copies what a reader held back, which may be a whole vacuum.
+        with database.long_write_lock().acquire(blocking=False):
+            return not db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()[0][0]
+    except Timeout:
+        return False
