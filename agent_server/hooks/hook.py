@@ -44,7 +44,7 @@ class Hook:
     def label(self) -> str:
         line = " ".join(self.line.split())
         return say(
-            "{event} hook `{line}`",
+            "{event} hook “{line}”",
             event=self.event,
             line=line[:_LONGEST_LABEL] + "…" * (len(line) > _LONGEST_LABEL),
         )

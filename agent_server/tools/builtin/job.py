@@ -147,7 +147,7 @@ def _to_type(job: Job, text: str, permissions: Permissions) -> Approval | None:
     if not input_needs_approval(job.command.line, job.command.policy, permissions):
         return None
     shown = "".join(f"^{chr(ord(key) + 64)}" if key < " " and key not in "\n\t" else key for key in text)
-    return permissions.to_run(shown, say("Type this into job {id} (`{name}`)?", id=job.id, name=job.name), ())
+    return permissions.to_run(shown, say("Type this into job {id} (“{name}”)?", id=job.id, name=job.name), ())
 
 
 def _is_build(command: Command) -> bool:

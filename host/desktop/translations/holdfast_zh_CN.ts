@@ -4830,8 +4830,8 @@
         <translation>请输入整数。</translation>
     </message>
     <message>
-        <source>Type this into job {id} (`{name}`)?</source>
-        <translation>把这些内容输入到任务 {id}（`{name}`）？</translation>
+        <source>{event} hook “{line}”</source>
+        <translation>{event} 钩子“{line}”</translation>
     </message>
     <message>
         <source>Undo covers edits here, but not what commands change: this workspace has {limits}.</source>
@@ -5256,6 +5256,10 @@
     <message>
         <source>The MCP servers in {path} wait for your trust, and have not been started. Look at them in Settings, or with: holdfast trust</source>
         <translation>{path} 中的 MCP 服务器正在等待你的信任，尚未启动。请在设置中查看，或运行：holdfast trust</translation>
+    </message>
+    <message>
+        <source>Type this into job {id} (“{name}”)?</source>
+        <translation>把这些内容输入到任务 {id}（“{name}”）？</translation>
     </message>
     <message>
         <source>has its address in the variable {name}, which is not set.</source>
@@ -5910,10 +5914,6 @@
     <message>
         <source>{error} These stay changed: {names}.</source>
         <translation>{error} 这些文件仍保持更改后的状态：{names}。</translation>
-    </message>
-    <message>
-        <source>{event} hook `{line}`</source>
-        <translation>{event} 钩子 `{line}`</translation>
     </message>
     <message>
         <source>{failed} failed ({kind_in_words}). This turn goes on with {name}.</source>

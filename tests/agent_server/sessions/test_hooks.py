@@ -100,7 +100,7 @@ async def test_each_event_gets_claude_codes_input(agent, provider, workspace, ho
     with open(stop["transcript_path"], encoding="utf-8") as transcript:  # noqa: PTH123
         first, *_, last = map(json.loads, transcript)
     assert first["message"]["content"] == "Go." and last["message"]["content"][0]["text"] == "Done."
-    assert all(f"The {event} hook `{RECORD}` ran." in notices(chat) for event in events)
+    assert all(f"The {event} hook “{RECORD}” ran." in notices(chat) for event in events)
 
     provider.script(Reply("Again."), Reply("A summary."))
     await chat.say()

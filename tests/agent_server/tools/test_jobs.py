@@ -146,7 +146,7 @@ async def test_input_asks_and_waiting_or_stopping_does_not(agent):
     rules = [Rule(tool="bash", pattern="ls"), Rule(tool="job", pattern="*")]
     for mode in ("ask", "edit"):
         approval = await agent.approval("job", mode, rules, id=1, input="ls\x04")
-        assert (approval.command, approval.reason) == ("ls^D", "Type this into job 1 (`cat`)?")
+        assert (approval.command, approval.reason) == ("ls^D", "Type this into job 1 (“cat”)?")
     assert await agent.approval("job", id=1) is await agent.approval("job", id=1, stop=True) is None
     for input, problem in [
         ({"id": 7}, r"no job 7. Still running: job 1 \(`cat`\)"),
