@@ -57,6 +57,10 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
+      - if: runner.os == 'macOS' # Without ripgrep, half of the tests of searching would skip.
+        run: brew install ripgrep
+      - if: runner.os == 'Windows'
+        run: choco install ripgrep --yes --no-progress
       - run: env -u CI python packaging/bootstrap.py --test -q
 
       - name: Set up signing and notarising
