@@ -128,7 +128,8 @@ def _write(path: Path, expected: Version | None, version: Version, content: byte
             for folder, _, _ in os.walk(path, topdown=False):  # Empty folders may stand in its place.
                 Path(folder).rmdir()
         _check_unchanged(path, expected)
-        if has_read_only_flag(path):
+        # Windows replaces neither a read-only file nor a link to a folder.
+        if sys.platform == "win32" and (has_read_only_flag(path) or path.is_symlink()):
             retry_while_held(lambda: remove_file(path))
         new.put_in_place()
 
