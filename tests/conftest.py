@@ -1,4 +1,5 @@
 import compileall
+import ctypes
 import itertools
 import os
 import signal
@@ -24,6 +25,8 @@ collect_ignore = ["remote"] if sys.platform == "win32" else []
 def pytest_configure(config):
     # A run in a script's background ignores Ctrl+C, and would pass that on to the commands under test.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    if sys.platform == "win32":
+        ctypes.windll.kernel32.SetConsoleCtrlHandler(None, False)
     # With PYTHONDONTWRITEBYTECODE set, each of the suite's many processes would compile Holdfast anew.
     if not hasattr(config, "workerinput"):
         for package in ("agent_server", "host", "protocol"):

@@ -6,7 +6,6 @@ import pytest
 from agent_server.atomic_file import AtomicFile
 
 
-@pytest.mark.skipif(os.name != "posix", reason="syncs a folder and reads modes")
 def test_the_content_is_synced_before_the_rename_and_the_folder_after(tmp_path, monkeypatch):
     def fsync(descriptor):
         status = os.fstat(descriptor)
@@ -17,9 +16,10 @@ def test_the_content_is_synced_before_the_rename_and_the_folder_after(tmp_path, 
     monkeypatch.setattr(os, "fsync", fsync)
     with AtomicFile(file) as draft:
         draft.write(b"newer")
-        assert stat.S_IMODE(draft.path.stat().st_mode) == 0o600
+        assert os.name == "nt" or stat.S_IMODE(draft.path.stat().st_mode) == 0o600
         draft.put_in_place()
-    assert synced == [(5, "old"), ("folder", "newer")]
+    folder = [] if os.name == "nt" else [("folder", "newer")]  # Windows cannot sync one.
+    assert synced == [(5, "old"), *folder]
 
 
 def test_a_draft_that_is_given_up_leaves_nothing(tmp_path):

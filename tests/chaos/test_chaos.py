@@ -1,12 +1,11 @@
-import os
 import subprocess
 import sys
 
 import pytest
 
-from tests.support.needs import ROOT, need_program
+from tests.support.needs import ROOT, need_program, not_on_windows
 
-pytestmark = pytest.mark.skipif(os.name != "posix", reason="sends SIGINT")
+pytestmark = not_on_windows("sandbox")
 
 
 def chaos(*arguments):

@@ -6,24 +6,23 @@ import pytest
 
 from tests.support.history import sent
 from tests.support.home import write_config
-from tests.support.jobs import FAILING_SERVER, left_behind
+from tests.support.jobs import FAILING_SERVER, SLEEP, left_behind, python
+from tests.support.programs import stand_in
 from tests.support.replies import Call, Reply
 from tests.support.window import click, nameless, open_window, press, type_text, window_test
 
 # isort: split
 from PySide6.QtGui import QDesktopServices
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses POSIX commands and a stand-in terminal")
 
-
+@pytest.mark.skipif(sys.platform == "darwin", reason="macOS takes only an app as its terminal")
 @window_test
 async def test_jobs_are_counted_watched_typed_into_and_stopped(
     home, provider, workspace, tmp_path, monkeypatch
 ):
-    terminal = tmp_path / "my terminal"
-    terminal.write_text("#!/bin/sh\ntouch terminal-was-here\n")
-    terminal.chmod(0o755)
-    monkeypatch.setenv("TERMINAL", str(terminal))
+    terminal = stand_in(tmp_path / "my terminal", 'open("terminal-was-here", "w")')
+    monkeypatch.setenv("COMSPEC" if sys.platform == "win32" else "TERMINAL", str(terminal))
+    echo = "" if sys.platform == "win32" else "Ada\n"  # Only a terminal repeats what is typed.
     opened = []
     monkeypatch.setattr(QDesktopServices, "openUrl", lambda url: opened.append(url.toString()))
     (workspace / "web").mkdir()
@@ -44,7 +43,7 @@ async def test_jobs_are_counted_watched_typed_into_and_stopped(
         assert not nameless(ui.window)
         type_text("Ada")
         press("Return")
-        await ui.until(lambda: panel.output.toPlainText() == "<b>Name?</b> 🙂\nAda\nHello Ada\n")
+        await ui.until(lambda: panel.output.toPlainText() == f"<b>Name?</b> 🙂\n{echo}Hello Ada\n")
         await ui.until(lambda: panel.state.text() == "Exit status 3")
         assert ui.status.jobs.text() == "1 job" and not panel.input.isVisible()
 
@@ -75,7 +74,7 @@ async def test_a_command_of_the_users_own_joins_the_conversation(home, provider,
         await ui.sees("[Exit status 2.]")
         assert "**42**" in ui.text and (workspace / "mine").exists()
 
-        await ui.send("! echo $((5 * 111)); sleep 300")
+        await ui.send(f"! echo $((5 * 111)); {python(SLEEP)}")
         await ui.sees("555")
         type_text("!ls")
         press("Return")

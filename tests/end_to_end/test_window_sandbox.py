@@ -1,4 +1,5 @@
 import os
+import sys
 
 import pytest
 
@@ -9,7 +10,7 @@ from tests.support.window import open_window, press, window_test
 from tests.support.settings import open_settings
 
 
-@pytest.mark.skipif(os.name != "posix", reason="it stands in for bubblewrap with a shell script")
+@pytest.mark.skipif(sys.platform != "linux", reason="bubblewrap is for Linux")
 @window_test
 async def test_modes_are_remembered_and_rules_can_be_typed(home, provider, workspace, tmp_path, monkeypatch):
     write_config(home, provider)

@@ -2,36 +2,32 @@
 
 import os
 import runpy
-import sys
 
 import pytest
 
 from tests.support.needs import ROOT
+from tests.support.programs import stand_in
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the stand-ins are shell scripts")
-
-WORKING = {
-    "ditto": 'mkdir -p "$2"',
-    "codesign": "true",
-    "hdiutil": "true",
-    "xcrun": """echo '{"id": "7", "status": "Accepted"}'""",
-}
+VERDICT = """print('{"id": "7", "status": "%s"}')"""
+FAIL = "sys.exit(1)"
+FAIL_ONCE = 'if not os.path.exists(last + ".tried"): os.mkdir(last + ".tried"); sys.exit(1)'
+WORKING = {"ditto": "os.makedirs(sys.argv[2])", "codesign": "", "hdiutil": "", "xcrun": VERDICT % "Accepted"}
 
 
 @pytest.mark.parametrize(
     ("changed", "last_step", "failure"),
     [
         ({}, "xcrun stapler staple", None),
-        ({"hdiutil": '[ -e "$0.tried" ] || { touch "$0.tried"; exit 1; }'}, "xcrun stapler staple", None),
-        ({"hdiutil": "false"}, "hdiutil create", "could not make"),
-        ({"codesign": "false"}, "codesign --verify", "codesign"),
-        ({"xcrun": """echo '{"id": "7", "status": "Invalid"}'"""}, "xcrun notarytool log 7", "Invalid"),
+        ({"hdiutil": FAIL_ONCE}, "xcrun stapler staple", None),
+        ({"hdiutil": FAIL}, "hdiutil create", "could not make"),
+        ({"codesign": FAIL}, "codesign --verify", "codesign"),
+        ({"xcrun": VERDICT % "Invalid"}, "xcrun notarytool log 7", "Invalid"),
     ],
 )
 def test_only_a_sound_image_is_finished(tmp_path, monkeypatch, changed, last_step, failure):
-    for name, script in (WORKING | changed).items():
-        (tmp_path / name).write_text(f'#!/bin/sh\necho {name} "$@" > "{tmp_path}/last"\n{script}\n')
-        (tmp_path / name).chmod(0o755)
+    for name, source in (WORKING | changed).items():
+        note = f"with open(last, 'w') as file: print({name!r}, *sys.argv[1:], file=file)"
+        stand_in(tmp_path / name, f"import os, sys; last = {str(tmp_path / 'last')!r}\n{note}\n{source}")
     monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
     monkeypatch.setenv("HOLDFAST_NOTARY_PROFILE", "profile")
     monkeypatch.syspath_prepend(ROOT / "packaging")

@@ -2,7 +2,9 @@
 
 import contextlib
 import json
+import signal
 import subprocess
+import sys
 import sysconfig
 import time
 from pathlib import Path
@@ -12,6 +14,15 @@ import psutil
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 HOLDFAST = str(SCRIPTS / "holdfast")
 AGENT_SERVER = str(SCRIPTS / "agent-server")
+# On Windows, Ctrl+C goes to all the programs of a console, so its target needs a console of its own.
+INTERRUPTIBLE = {"creationflags": subprocess.CREATE_NO_WINDOW} if sys.platform == "win32" else {}
+_PRESS_CTRL_C = """
+import ctypes, sys
+kernel = ctypes.windll.kernel32
+kernel.FreeConsole()
+assert kernel.AttachConsole(int(sys.argv[1])) and kernel.SetConsoleCtrlHandler(None, True)
+assert kernel.GenerateConsoleCtrlEvent(0, 0)
+"""
 
 
 def holdfast(*arguments, cwd=None, input="", command=HOLDFAST, **options):
@@ -28,6 +39,14 @@ def holdfast(*arguments, cwd=None, input="", command=HOLDFAST, **options):
 def start_holdfast(*arguments, cwd=None, **options):
     pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     return subprocess.Popen([HOLDFAST, *map(str, arguments)], cwd=cwd, encoding="utf-8", **pipes, **options)
+
+
+def press_ctrl_c(process):
+    """The process must have been started with INTERRUPTIBLE."""
+    if sys.platform == "win32":
+        subprocess.run([sys.executable, "-Sc", _PRESS_CTRL_C, str(process.pid)], check=True)
+    else:
+        process.send_signal(signal.SIGINT)
 
 
 def events(output):

@@ -1,13 +1,12 @@
 """Real git repositories for tests."""
 
-import shutil
 import subprocess
 
-from tests.support.needs import need
+from tests.support.needs import need_program
 
 
 def git(folder, *args, check=True):
-    need(shutil.which("git"), "needs git")
+    need_program("git")
     done = subprocess.run(["git", *args], cwd=folder, capture_output=True, encoding="utf-8", errors="replace")
     assert not (check and done.returncode), done.stderr
     return done.stdout.rstrip()

@@ -15,12 +15,11 @@ from protocol import methods
 from protocol.errors import Code, RpcError
 from tests.support.agent import Agent, until
 from tests.support.history import sent
-from tests.support.needs import need_program
+from tests.support.needs import need_program, not_on_windows
 from tests.support.replies import Call, Reply
 from tests.support.undoing import concerns, redo, take_back, tracked, tracker_of, tree, turn, undo, undo_of
 
 EDIT = Call("edit", path="a.txt", old_text="one", new_text="two")
-posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX modes, links or a folder that can go")
 linux = pytest.mark.skipif(sys.platform != "linux", reason="needs inotify or prlimit")
 
 
@@ -150,7 +149,7 @@ async def test_a_checkout_between_two_commands_is_not_the_turns(agent, provider,
     assert subprocess.check_output(["git", "status", "--porcelain"], cwd=workspace) == b""
 
 
-@posix
+@not_on_windows("way to remove a folder in use")
 async def test_a_workspace_that_a_command_removed_comes_back(agent, provider, workspace):
     (workspace / "deep" / "empty").mkdir(parents=True)
     (workspace / "deep" / "b").write_text("b")
@@ -306,7 +305,7 @@ async def test_what_cannot_be_restored_is_named_in_the_turn(agent, provider, wor
     assert notice.text in (await undo(chat)).not_covered
 
 
-@posix
+@not_on_windows("such modes, owners or names")
 async def test_folders_modes_and_owners_come_back(agent, provider, workspace):
     for name in ("var/uploads", "private/empty", "opened"):
         (workspace / name).mkdir(parents=True)

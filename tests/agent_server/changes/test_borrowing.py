@@ -12,14 +12,14 @@ import pytest
 
 from agent_server.changes import head_start, listing, opening, scan
 from agent_server.changes.recorder import Recorder
+from agent_server.processes.shell import find_shell
 from agent_server.store.database import StorageError
 from agent_server.store.file_history import loans_folder, open_history
 from agent_server.workspace import watch
 from agent_server.workspace.file_reading import fingerprint
-from tests.support.needs import need_program
+from tests.support.needs import need_program, not_on_windows
+from tests.support.programs import stand_in
 from tests.support.undoing import checkout_of, take_back, tracked, tracker_of, tree, undo_of
-
-pytestmark = pytest.mark.skipif(os.name != "posix", reason="uses a POSIX shell, modes and links")
 
 FILES = "mkdir -p d/e; for f in a b c d/x d/e/y; do echo text of $f > $f; done"
 COMMIT = "git add -A; git commit -qm m"
@@ -43,8 +43,9 @@ def borrowing_for_any_size(monkeypatch):
 
 
 def shell(command, folder):
-    subprocess.run(["sh", "-ec", command], cwd=folder, check=True, capture_output=True)
-    time.sleep(0.011)  # File times are only as fine as the clock's tick.
+    script = f"set -e; {command}\0".encode()
+    subprocess.run(find_shell().argv, input=script, cwd=folder, check=True, capture_output=True)
+    time.sleep(0.02 if sys.platform == "win32" else 0.011)  # File times are only as fine as the clock's tick.
 
 
 def files(folder):
@@ -108,7 +109,7 @@ SUBMODULE = f"""git init -q ../up; (cd ../up; echo up > u; {COMMIT}); {REPOSITOR
 git -c protocol.file.allow=always submodule -q add ../up sub"""
 
 STATES = {
-    "attributes that only the index has": (f"{FILTERED}; git sparse-checkout set --no-cone /d", {"d/rot"}),
+    "attributes that only the index has": (f"{FILTERED}; git sparse-checkout set --no-cone d/", {"d/rot"}),
     "attributes that were edited": (f"{FILTERED}; echo > .gitattributes", {".gitattributes", "d/rot"}),
     "a copy of a submodule's folder": (
         f"{SUBMODULE}; touch -t 200001010000 sub/u; git -C sub status; cp -R sub copy; echo my > copy/u",
@@ -123,7 +124,11 @@ STATES = {
         r"git init -q; printf 'a\r\n' > a; touch -t 200001010000 a; git -c core.autocrlf=true add a",
         set(),
     ),
-    "modes, owners and odd names": (
+    "an empty file and odd names": (
+        f"git init -q; : > empty; echo 1 > '[a] ü'; echo 2 > ./-n; {COMMIT}",
+        set(),
+    ),
+    "modes, owners and POSIX names": (
         f"""git init -q; {FILES}; chmod 600 a; chmod 775 b; chmod 700 d; chown 1234 c || :; ln -s a link
         : > empty; echo 1 > ':(top)* ü'; mkdir n; echo 2 > 'n/two\nlines'; {COMMIT}""",
         {"n/two\nlines"},
@@ -157,7 +162,12 @@ STATES = {
 }
 
 
-@pytest.mark.parametrize("state", STATES)
+POSIX_ONLY = not_on_windows("such modes, owners or names")
+
+
+@pytest.mark.parametrize(
+    "state", [pytest.param(state, marks=[POSIX_ONLY] if "POSIX" in state else []) for state in STATES]
+)
 async def test_only_what_git_cannot_give_back_is_copied(home, workspace, state):
     prepare, expected = STATES[state]
     shell(prepare, workspace)
@@ -176,7 +186,7 @@ async def test_attributes_above_the_workspace_count_though_only_the_index_has_th
         ("git worktree add -q ../other", "../other"),
         ("git clone -q --shared . ../other", "../other"),
         (
-            "git config uploadpack.allowFilter true; git clone -q --filter=blob:none file://$PWD ../other",
+            "git config uploadpack.allowFilter true; git clone -q --filter=blob:none --no-local . ../other",
             "../other",
         ),
     ],
@@ -184,7 +194,7 @@ async def test_attributes_above_the_workspace_count_though_only_the_index_has_th
 )
 async def test_any_kind_of_checkout_outlives_its_repository(home, workspace, make, folder):
     shell(f"{REPOSITORY}; {make}", workspace)
-    command = f"rm -rf '{workspace}/.git' .git ./*"
+    command = f"rm -rf '{workspace.as_posix()}/.git' .git ./*"
     assert (await check_undo(home, (workspace / folder).resolve(), command))[0] == set()
 
 
@@ -251,7 +261,8 @@ async def test_a_borrowed_secret_is_kept_only_if_the_turn_changed_it(home, works
 
 
 async def test_without_git_all_is_copied_and_the_workspaces_git_is_never_run(home, workspace, monkeypatch):
-    shell(f"{REPOSITORY}; printf '#!/bin/sh\n: > {home}/ran' > git; chmod +x git", workspace)
+    shell(REPOSITORY, workspace)
+    stand_in(workspace / "git", f"open({str(home / 'ran')!r}, 'w')")
     before = files(workspace)
     for path, has_copies in ((f"{workspace}{os.pathsep}{os.environ['PATH']}", False), (workspace, True)):
         monkeypatch.setenv("PATH", str(path))

@@ -1,9 +1,6 @@
 """An edit that reports success is in the file."""
 
 import asyncio
-import os
-
-import pytest
 
 from tests.support.agent import Agent
 from tests.support.history import sent
@@ -42,7 +39,6 @@ async def test_edits_by_three_servers_each_land_or_are_refused(workspace, tmp_pa
     assert len(calls) == 3 * EDITS and file.read_text().count("new") == reported >= EDITS
 
 
-@pytest.mark.skipif(os.name != "posix", reason="makes a hard link")
 async def test_the_model_is_told_of_a_hard_link_that_keeps_the_old_content(agent, provider, workspace):
     (workspace / "a").write_text("one")
     (workspace / "b").hardlink_to(workspace / "a")

@@ -4,6 +4,7 @@ Files have a few slots, and every write puts a token that was never used before 
 who wrote each byte, without asking Holdfast.
 """
 
+import asyncio
 import itertools
 import queue
 import random
@@ -17,14 +18,23 @@ from protocol import methods
 from tests.support.agent import Agent, until
 from tests.support.history import sent
 from tests.support.home import write_config
+from tests.support.jobs import python
 from tests.support.replies import Call, Reply
 from tests.support.undoing import redo, undo
 
 SLOTS = 3
 MOVES = 70
 WHOLE = "whole"  # the place of a write that makes or removes a file
-
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses GNU sed, and moves a folder in use")
+# Like `sed -i`, this puts a new file in the old one's place.
+REPLACE = python("""
+import os, sys
+name, old, new = sys.argv[1:]
+with open(name, "rb") as source, open(name + ".new", "wb") as target:
+    target.write(source.read().replace(old.encode(), new.encode()))
+os.replace(name + ".new", name)
+""")
+REMOVE = python("import os, sys; os.remove(sys.argv[1])")
+WAIT_FOR = python("import os, sys, time\nwhile not os.path.exists(sys.argv[1]): time.sleep(0.01)")
 
 
 def text_of(tokens):
@@ -59,7 +69,7 @@ class World:
         self.actors = [Actor(name, Agent(folder)) for name in ("ALPHA", "BRAVO")]
         provider.default = self.answer
         for name in "abc":
-            (folder / name).write_text(text_of(self.tokens()))
+            (folder / name).write_bytes(text_of(self.tokens()).encode())
 
     def answer(self, request):
         actor = next(each for each in self.actors if each.name in sent(request))
@@ -127,7 +137,7 @@ class World:
     async def start_waiting(self, actor):
         await self.start_turn(actor)
         actor.gate = self.folder.parent / f"gate{next(self.serial)}"
-        command = f"touch {actor.gate}.waiting; until [ -e {actor.gate} ]; do sleep 0.01; done"
+        command = f": > ../{actor.gate.name}.waiting; {WAIT_FOR} ../{actor.gate.name}"
         actor.replies.put(Reply(Call("bash", command=command)))
         await until(actor.gate.with_suffix(".waiting").exists)
 
@@ -136,6 +146,21 @@ class World:
         actor.gate.touch()
         await until(lambda: actor.asked > asked)
         actor.gate = None
+        await self.outlast_look(actor)
+
+    async def call(self, actor, call):
+        asked = actor.asked
+        actor.replies.put(Reply(call))
+        await until(lambda: actor.asked > asked)
+
+    async def outlast_look(self, actor):
+        """Without Linux's watcher, the look after a command comes late, and stands for the next 50 ms.
+
+        A tool's write waits for that look.
+        """
+        if sys.platform != "linux":
+            await self.call(actor, Call("write", path=f"other{next(self.serial)}", content="x"))
+            await asyncio.sleep(0.08)
 
     async def write(self, actor, how):
         name, slot, new = self.random.choice("abcde"), self.random.randrange(SLOTS), self.tokens()
@@ -144,18 +169,18 @@ class World:
             place, text = WHOLE, text_of(new)
             tool, command = Call("write", path=name, content=text), f"printf %s '{text}' > {name}"
         elif how != "tool" and self.random.random() < 0.2:
-            place, text, tool, command = WHOLE, None, None, f"rm {name}"
+            place, text, tool, command = WHOLE, None, None, f"{REMOVE} {name}"
         else:
             place, text = slot, file.read_text().replace(old[slot], new[0])
             tool = Call("edit", path=name, old_text=old[slot], new_text=new[0])
-            command = f"sed -i 's/^{old[slot]}$/{new[0]}/' {name}"
+            command = f"{REPLACE} {name} {old[slot]} {new[0]}"
         if actor:
             await self.start_turn(actor)
-            asked = actor.asked
-            actor.replies.put(Reply(tool if how == "tool" else Call("bash", command=command)))
-            await until(lambda: actor.asked > asked)
+            await self.call(actor, tool if how == "tool" else Call("bash", command=command))
+            if how == "command":
+                await self.outlast_look(actor)
         else:
-            file.unlink() if text is None else file.write_text(text)
+            file.unlink() if text is None else file.write_bytes(text.encode())
         assert (file.read_text() if file.exists() else None) == text
         is_doubtful = how == "command" and any(each.gate for each in self.actors)
         turn = actor.turns[-1].turn_id if actor else None

@@ -1,5 +1,6 @@
 import asyncio
 import os
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -14,7 +15,7 @@ from protocol import methods
 from protocol.errors import RpcError
 from tests.support.agent import until
 from tests.support.history import sent
-from tests.support.needs import need_program
+from tests.support.needs import UNDER_WINE, need_program
 from tests.support.replies import Call, Reply
 from tests.support.request_rules import check_prefix
 from tests.support.undoing import redo, take_back, tracked, tree, turn, undo, undo_of
@@ -188,7 +189,6 @@ async def test_a_file_that_had_no_copy_is_never_removed(home, workspace, monkeyp
     assert not_covered[0].endswith("changed: large.")
 
 
-@pytest.mark.skipif(os.name != "posix", reason="makes links")
 async def test_a_folder_that_was_moved_and_left_a_link_comes_back(home, workspace):
     (workspace / "src").mkdir()
     (workspace / "src" / "a.py").write_text("only copy")
@@ -302,10 +302,10 @@ async def test_only_changed_files_are_read_again(home, workspace, monkeypatch):
 
 
 NAMES = st.sampled_from(["a", "b", "a/x", "a/y/z", "b/x", "名 字"])
-KINDS = st.sampled_from(["one", "two", "executable", "link", "removed", "folder", "private folder"])
+LINK = [] if UNDER_WINE else ["link"]  # Wine makes none, and can run the rest.
+KINDS = st.sampled_from(["one", "two", "executable", *LINK, "removed", "folder", "private folder"])
 
 
-@pytest.mark.skipif(os.name != "posix", reason="makes links and sets modes")
 @settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(st.tuples(NAMES, KINDS)), st.lists(st.tuples(NAMES, KINDS)))
 async def test_any_change_is_put_back_exactly_and_made_again(tmp_path_factory, first, second):
@@ -317,7 +317,9 @@ async def test_any_change_is_put_back_exactly_and_made_again(tmp_path_factory, f
             for above in path.relative_to(workspace).parents[-2::-1]:
                 if (workspace / above).is_symlink() or (workspace / above).is_file():
                     (workspace / above).unlink()
-            subprocess.run(["rm", "-rf", path], check=True)
+            if path.is_dir():
+                shutil.rmtree(path)
+            path.unlink(missing_ok=True)
             path.parent.mkdir(parents=True, exist_ok=True)
             if kind == "link":
                 path.symlink_to("nowhere")
@@ -339,7 +341,7 @@ async def test_any_change_is_put_back_exactly_and_made_again(tmp_path_factory, f
         assert tree(workspace, folders=True) == expected
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="needs file names that are not UTF-8")
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has names that are not Unicode")
 async def test_two_files_whose_names_are_shown_alike_both_go_back(home, workspace):
     files = [workspace / os.fsdecode(name) for name in (b"a\xfe", b"a\xff")]
     for file in files:

@@ -1,5 +1,4 @@
 import json
-import os
 import tomllib
 from concurrent.futures import ThreadPoolExecutor
 
@@ -10,6 +9,7 @@ from agent_server.config.edit import save
 from agent_server.paths import Paths
 from protocol import methods
 from protocol.setup import Edit
+from tests.support.needs import not_on_windows
 
 WRITTEN = """# Mine.
 Model = "work/big"  # the usual
@@ -131,7 +131,7 @@ def test_the_comment_above_the_next_table_outlives_a_table(edit, home, ending, v
     assert written.count(following) == written.count("About b") == 1 and "X = " not in written
 
 
-@pytest.mark.skipif(os.name != "posix", reason="Windows has no such modes")
+@not_on_windows("such modes, owners or names")
 def test_the_file_keeps_its_mode_until_it_may_hold_a_token(edit, home):
     (file := home / "config.toml").touch()
     file.chmod(0o644)

@@ -2,6 +2,8 @@ import ast
 import asyncio
 import os
 import sys
+from contextlib import ExitStack
+from pathlib import Path
 
 import psutil
 import pytest
@@ -84,13 +86,17 @@ async def test_a_cancel_stops_the_program(policy, workspace):
     assert running.cancelled()
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="counts POSIX file descriptors")
 async def test_a_program_that_cannot_start_leaves_no_pipe_open(policy):
-    before = psutil.Process().num_fds()
+    def fiftieth_free_descriptor():
+        """Every system gives out the lowest numbers that are free."""
+        with ExitStack() as stack:
+            return max(stack.enter_context(Path(os.devnull).open()).fileno() for _ in range(50))
+
+    before = fiftieth_free_descriptor()
     for _ in range(20):
         with pytest.raises(FileNotFoundError):
             start_process(["/no/such/program"], policy(), print, print)
-    assert psutil.Process().num_fds() <= before
+    assert fiftieth_free_descriptor() <= before
 
 
 def test_nothing_else_in_the_server_starts_a_process():

@@ -4,8 +4,8 @@ import shutil
 from pathlib import Path
 
 from protocol import methods
-from tests.agent_server.sessions.test_review import listed, posix_only, refused, revert
-from tests.support.repository import commit_all, git, numbered, repository, script, write
+from tests.agent_server.sessions.test_review import listed, refused, revert, trap_in
+from tests.support.repository import commit_all, git, numbered, repository, write
 from tests.support.undoing import tree
 
 
@@ -15,7 +15,6 @@ async def in_worktree(agent):
     return chat, Path(chat.mirror.snapshot.info.cwd), name
 
 
-@posix_only
 async def test_a_removed_worktree_comes_back_byte_for_byte(agent, workspace):
     attributes = "* text=auto\n*.nb filter=strip\n"
     repository(workspace)
@@ -52,7 +51,6 @@ async def test_a_removed_worktree_comes_back_byte_for_byte(agent, workspace):
     assert (folder / "empty").is_dir() and (folder / "o/.git/n").exists() and (modules / "sub/HEAD").exists()
 
 
-@posix_only
 async def test_filtered_files_and_merge_options_do_not_hinder_bringing_in(agent, workspace):
     repository(workspace)
     for key in ("filter.turn.clean", "filter.turn.smudge"):
@@ -71,7 +69,6 @@ async def test_filtered_files_and_merge_options_do_not_hinder_bringing_in(agent,
     assert git(workspace, "rev-parse", "HEAD") == git(folder, "rev-parse", "HEAD")
 
 
-@posix_only
 async def test_a_commit_takes_only_the_chosen_files(agent, workspace):
     repository(workspace, {"old": numbered(20), "tool": "t\n", "lib/x": "x\n", "c": "1\n"})
     chat = await agent.chat()
@@ -103,14 +100,13 @@ async def test_a_commit_takes_only_the_chosen_files(agent, workspace):
         await commit("c")
 
 
-@posix_only
 async def test_a_revert_spares_what_has_taken_the_files_place(agent, workspace, tmp_path):
     repository(workspace, {"tool": "t\n", "lib/x": "x\n"})
     (workspace / "tool").unlink()
     shutil.rmtree(workspace / "lib")
     write(workspace, {"tool/a": "a\n"})
     write(tmp_path, {"elsewhere/x": "theirs\n"})
-    (workspace / "lib").symlink_to(tmp_path / "elsewhere")
+    (workspace / "lib").symlink_to(tmp_path / "elsewhere", target_is_directory=True)
     chat = await agent.chat()
     for path in ("tool", "lib/x"):
         with refused("."):
@@ -136,7 +132,6 @@ async def test_a_diff_is_shown_and_searched_in_the_files_own_encoding(agent, wor
         assert (workspace / name).read_bytes() == (text + numbered(30)).encode(name)
 
 
-@posix_only
 async def test_looking_runs_nothing_that_included_or_nested_configs_name(agent, workspace, tmp_path):
     repository(workspace, {f"f{at}": "1\n" for at in range(4)} | {"gone": "1\n", "old": numbered(20)})
     commit_all(repository(workspace / "sub"), {"s": "1", ".gitattributes": "* filter=g diff=g\n"})
@@ -144,7 +139,7 @@ async def test_looking_runs_nothing_that_included_or_nested_configs_name(agent, 
     commit_all(workspace / "sub", {"s": "2"})
     repository(workspace / "nested", {"s": "1", ".gitattributes": "* filter=g\n"})
     git(workspace, "mv", "old", "new")
-    trap = str(script(tmp_path / "trap", f"echo ran $0 $@ >> {tmp_path}/ran; cat"))
+    trap = trap_in(tmp_path)
     attributes = (
         "f0 filter=\nf1 filter=A.b\nf2 filter=included\nf3 filter=own\ngone filter=own ident\n* diff=d\n"
     )

@@ -11,11 +11,22 @@ from protocol import methods
 from protocol.errors import RpcError
 from tests.support.agent import until
 from tests.support.history import sent
+from tests.support.programs import stand_in
 from tests.support.replies import Call, Reply
 from tests.support.repository import bare_remote, commit_all, git, numbered, repository, script, write
 from tests.support.undoing import redo, tree, turn, undo
 
-posix_only = pytest.mark.skipif(sys.platform != "linux", reason="needs shell scripts and any file name")
+ODD_NAMES = ["-rf", "[a] b", "中文"]
+if sys.platform != "win32":
+    ODD_NAMES += ['a b\n"c"', ":(top)*"]
+NOT_UNICODE = (
+    {"\\xff": "\udcff", "\\xfe": "\udcfe"} if sys.platform == "linux" else {}
+)  # by how they are shown
+
+
+def trap_in(folder):
+    """A script that notes that it ran. Git reads a backslash as an escape, so its path has none."""
+    return script(folder / "trap", f"echo ran $0 $@ >> '{folder.as_posix()}/ran'; cat").as_posix()
 
 
 async def listed(chat, scope="conversation"):
@@ -100,10 +111,10 @@ async def test_undo_and_redo_stay_true_beside_reverts(agent, provider, workspace
     )
 
 
-@posix_only
 async def test_every_kind_of_file_is_listed_and_reverted_or_explained(agent, workspace, tmp_path):
-    odd = ["-rf", 'a b\n"c"', ":(top)*", "中文", os.fsdecode(b"\xff"), os.fsdecode(b"\xfe")]
+    odd = [*ODD_NAMES, *NOT_UNICODE.values()]
     repository(workspace, {".gitattributes": "*.bat eol=crlf\n*.u16 working-tree-encoding=UTF-16LE-BOM\n"})
+    git(workspace, "config", "core.symlinks", "true")  # Git for Windows turns it off.
     commit_all(repository(workspace / "sub"), {"s": "1"})
     files = {"old": numbered(20), "run": "x", "p.png": b"\0one", "data": b"\0", "gone.bat": "a\r\n"}
     files |= {"w.bat": "a\r\nb\r\n", "t.u16": "\ufeffa\n".encode("utf-16-le"), **dict.fromkeys(odd, "1\n")}
@@ -123,14 +134,15 @@ async def test_every_kind_of_file_is_listed_and_reverted_or_explained(agent, wor
     git(workspace, "checkout", "-q", "--detach")
     chat = await agent.chat()
     found = await listed(chat, "uncommitted")
-    assert (found["new"].old_path, found["new"].added_lines, found["run"].modes) == ("old", 1, (0o644, 0o755))
+    assert (found["new"].old_path, found["new"].added_lines) == ("old", 1)
+    assert "run" not in found if sys.platform == "win32" else found["run"].modes == (0o644, 0o755)
     assert [found[name].kind for name in ("p.png", "data", "sub", "link")] == [
         "image",
         "binary",
         "submodule",
         "link",
     ]
-    assert [found[name].added_lines for name in ("w.bat", "t.u16", "\\xff", "\\xfe")] == [1, 1, 1, 1]
+    assert {found[name].added_lines for name in ("w.bat", "t.u16", *NOT_UNICODE)} == {1}
     assert (await chat.call(methods.REVIEW_DIFF, scope="uncommitted", path="p.png")).new == "AHR3bw=="
     with refused("repository of its own"):
         await revert(chat, "sub", "uncommitted")
@@ -155,7 +167,6 @@ async def test_every_kind_of_file_is_listed_and_reverted_or_explained(agent, wor
         await chat.call(methods.GIT_PUSH)
 
 
-@posix_only
 async def test_looking_runs_nothing_that_the_config_names_and_takes_no_lock(agent, workspace, tmp_path):
     repository(
         workspace,
@@ -163,12 +174,12 @@ async def test_looking_runs_nothing_that_the_config_names_and_takes_no_lock(agen
     )
     commit_all(repository(workspace / "sub"), {"s": "1", ".gitattributes": "* filter=g\n"})
     commit_all(workspace)
-    trap = script(tmp_path / "trap", f"echo ran $0 $@ >> {tmp_path}/ran; cat")
-    script(workspace / ".git/hooks/post-index-change", str(trap))
+    trap = trap_in(tmp_path)
+    script(workspace / ".git/hooks/post-index-change", trap)
     keys = "core.fsmonitor filter.f.clean filter.f.smudge filter.f.process diff.external diff.d.textconv"
     for key in keys.split():
-        git(workspace, "config", key, str(trap))
-    git(workspace / "sub", "config", "filter.g.clean", str(trap))
+        git(workspace, "config", key, trap)
+    git(workspace / "sub", "config", "filter.g.clean", trap)
     write(workspace, {"a.txt": "2\n", "b.dat": "2\n", "same": "1\n", "sub/s": "2"})
     before = tree(workspace / ".git")
     chat = await agent.chat()
@@ -182,9 +193,10 @@ async def test_looking_runs_nothing_that_the_config_names_and_takes_no_lock(agen
     assert not (tmp_path / "ran").exists() and tree(workspace / ".git") == before
 
 
-@posix_only
 async def test_commit_branch_push_and_pull_request(agent, provider, workspace, tmp_path, monkeypatch):
-    gh = script(tmp_path / "bin/gh", 'echo "$@"; echo https://example.com/pull/1')
+    gh = stand_in(
+        tmp_path / "bin/gh", 'import sys; print(*sys.argv[1:]); print("https://example.com/pull/1")'
+    )
     monkeypatch.setenv("PATH", f"{gh.parent}{os.pathsep}{os.environ['PATH']}")
     write(
         repository(workspace), {"app/a": "1\n", "app/.env": "TOKEN=hush\n", "app/staged": "1\n", "top": "1"}

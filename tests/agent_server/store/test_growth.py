@@ -8,8 +8,11 @@ import pytest
 from agent_server.conversation import Conversation, TurnRecord
 from agent_server.store import reads, search, writes
 from agent_server.store.database import Database
+from tests.support.needs import UNDER_WINE
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="counts the bytes that a process reads")
+pytestmark = pytest.mark.skipif(
+    sys.platform == "darwin" or UNDER_WINE, reason="Wine and macOS do not count the bytes that are read"
+)
 
 
 def fill(db, count):
@@ -21,11 +24,16 @@ def fill(db, count):
     db.execute("INSERT INTO prefix_search (prefix_search) VALUES ('optimize')")
 
 
+def bytes_read():
+    counters = psutil.Process().io_counters()
+    return counters.read_chars if sys.platform == "linux" else counters.read_bytes
+
+
 def bytes_read_by(db, work):
     db.execute("PRAGMA shrink_memory")
-    before = psutil.Process().io_counters().read_chars
+    before = bytes_read()
     assert len(work(db)) == 5
-    return psutil.Process().io_counters().read_chars - before
+    return bytes_read() - before
 
 
 async def test_thirty_times_the_conversations_cost_little_more(home):

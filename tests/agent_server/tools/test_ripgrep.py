@@ -1,18 +1,17 @@
 import asyncio
+import os
 import random
-import shutil
 import sys
 from pathlib import Path
 
-import psutil
 import pytest
 
 from agent_server.tools.builtin import grep, ripgrep
 from agent_server.tools.tool import ToolError
-from tests.support.commands import wait_for
+from tests.support.agent import until
+from tests.support.jobs import NOTE_ID_AND_SLEEP, noted_processes
 from tests.support.needs import need_program
-
-uses_a_script = pytest.mark.skipif(sys.platform == "win32", reason="a shell script stands in for ripgrep")
+from tests.support.programs import stand_in
 
 WORDS = ["a", "b", "ab", "K", "\u212a", "é", "É", "表", "示", " ", "\t", "_", "7", "&", "<", "{", "-", "\r"]
 SYNTAX = r"""
@@ -36,15 +35,6 @@ def opened(monkeypatch):
     names, short_text = [], grep.short_text
     monkeypatch.setattr(grep, "short_text", lambda path: names.append(Path(path).name) or short_text(path))
     return names
-
-
-@pytest.fixture
-def script_as_ripgrep(put):
-    def make(path, body):
-        put(path, f"#!/bin/sh\n{body}\n").chmod(0o755)
-        return str(path.parent)
-
-    return make
 
 
 async def test_results_are_the_same_with_and_without_it(agent, put, monkeypatch, opened):
@@ -111,46 +101,43 @@ async def test_it_rules_out_files_whatever_the_users_config_says(agent, put, tmp
     assert opened == ["with"]
 
 
-@uses_a_script
-def test_the_shipped_one_comes_first_and_the_workspaces_never(
-    workspace, tmp_path, monkeypatch, script_as_ripgrep
-):
+def set_path(monkeypatch, *folders):
+    monkeypatch.setenv("PATH", os.pathsep.join(map(str, folders)))
+
+
+def test_the_shipped_one_comes_first_and_the_workspaces_never(workspace, tmp_path, monkeypatch):
     planted, users, shipped = (
-        script_as_ripgrep(folder / "rg", "") for folder in (workspace, tmp_path / "bin", tmp_path / "app")
+        stand_in(folder / "rg", "") for folder in (workspace, tmp_path / "bin", tmp_path / "app")
     )
     monkeypatch.chdir(workspace)
-    monkeypatch.setenv("PATH", f".:{planted}::{users}")
-    assert ripgrep.find_ripgrep(workspace) == f"{users}/rg"
-    monkeypatch.setattr(sys, "_MEIPASS", shipped, raising=False)
-    assert ripgrep.find_ripgrep(workspace) == f"{shipped}/rg"
+    set_path(monkeypatch, ".", planted.parent, "", users.parent)
+    assert ripgrep.find_ripgrep(workspace) == str(users)
+    monkeypatch.setattr(sys, "_MEIPASS", str(shipped.parent), raising=False)
+    assert ripgrep.find_ripgrep(workspace) == str(shipped)
 
 
-@uses_a_script
-def test_a_link_into_the_workspace_is_not_followed(workspace, tmp_path, monkeypatch, script_as_ripgrep):
-    planted, users = (script_as_ripgrep(top / "bin/rg", "") for top in (workspace, tmp_path))
-    (tmp_path / "linked").symlink_to(planted)
+def test_a_link_into_the_workspace_is_not_followed(workspace, tmp_path, monkeypatch):
+    planted, users = (stand_in(top / "bin/rg", "") for top in (workspace, tmp_path))
+    (tmp_path / "linked").symlink_to(planted.parent)
     (tmp_path / "links").mkdir()
-    (tmp_path / "links/rg").symlink_to(f"{planted}/rg")
-    monkeypatch.setenv("PATH", f"{tmp_path}/linked:{tmp_path}/links:{users}")
-    assert ripgrep.find_ripgrep(workspace) == f"{users}/rg"
+    (tmp_path / "links" / planted.name).symlink_to(planted)
+    set_path(monkeypatch, tmp_path / "linked", tmp_path / "links", users.parent)
+    assert ripgrep.find_ripgrep(workspace) == str(users)
 
 
-@uses_a_script
-async def test_a_broken_one_costs_only_time(agent, put, tmp_path, monkeypatch, script_as_ripgrep):
-    monkeypatch.setenv("PATH", script_as_ripgrep(tmp_path / "bin/rg", "echo unknown option; exit 2"))
+async def test_a_broken_one_costs_only_time(agent, put, tmp_path, monkeypatch):
+    program = stand_in(tmp_path / "bin/rg", 'print("unknown option"); raise SystemExit(2)')
+    set_path(monkeypatch, program.parent)
     put("a")
     assert await agent.text("grep", pattern="needle") == "a:1:needle"
-    put(tmp_path / "bin/rg", b"\0 not a program")
+    put(program, b"\0 not a program")
     assert await agent.text("grep", pattern="needle") == "a:1:needle"
 
 
-@uses_a_script
-async def test_a_cancel_stops_it(agent, put, tmp_path, monkeypatch, script_as_ripgrep):
-    mark = put(tmp_path / "pid", "")
-    body = f"echo $$ > '{mark}'; exec {shutil.which('sleep')} 600"
-    monkeypatch.setenv("PATH", script_as_ripgrep(tmp_path / "bin/rg", body))
+async def test_a_cancel_stops_it(agent, put, workspace, tmp_path, monkeypatch):
+    set_path(monkeypatch, stand_in(tmp_path / "bin/rg", NOTE_ID_AND_SLEEP).parent)
     put("a")
     task = asyncio.create_task(agent.call("grep", pattern="x"))
-    await asyncio.to_thread(wait_for, mark.read_text)
+    [process] = await noted_processes(workspace, 1)
     task.cancel()
-    await asyncio.to_thread(wait_for, lambda: not psutil.pid_exists(int(mark.read_text())))
+    await until(lambda: not process.is_running())

@@ -7,8 +7,8 @@ import sys
 import pytest
 
 from agent_server.conversation import Rule
+from agent_server.processes.shell import find_shell
 from agent_server.tools.shell_rules.syntax import UnclearCommandError, parse
-from tests.support.needs import need_program
 
 RULES = [
     Rule(tool="bash", pattern=each) for each in ("git status", "git show", "cat", "echo", "cd", "pytest")
@@ -186,9 +186,9 @@ async def test_a_line_is_covered_only_if_every_command_in_it_is(ask):
         assert (await ask(line) is None) == ({"ls", "rm x"}.isdisjoint(commands)), line
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="needs bash 4 and pipes that keep line ends")
+@pytest.mark.skipif(sys.platform == "darwin", reason="needs bash 4")
 def test_bash_runs_no_command_and_no_argument_that_the_parser_did_not_see(workspace):
-    bash, chance = need_program("bash"), random.Random(5)
+    bash, chance = find_shell().argv[0], random.Random(5)
     tokens = [
         *"aab  \t\n;'\"#\\=$(){}!-1",
         " ",
@@ -214,8 +214,8 @@ def test_bash_runs_no_command_and_no_argument_that_the_parser_did_not_see(worksp
             continue
     lines = "".join(f"{line}\0" for line in understood)
     ran = subprocess.run(
-        [bash, "-c", script], input=lines, cwd=workspace, capture_output=True, text=True
-    ).stdout
+        [bash, "-c", script], input=lines.encode(), cwd=workspace, capture_output=True
+    ).stdout.decode()
     assert ran.count("\2") > 400
     for (line, commands), report in zip(understood.items(), ran.split("\0")[:-1], strict=True):
         for command in report.split("\2")[:-1]:

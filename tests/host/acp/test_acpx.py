@@ -2,23 +2,19 @@
 
 import json
 import os
-import shlex
-import signal
 import subprocess
 
 import psutil
-import pytest
 
-from tests.support.commands import HOLDFAST, is_alive, wait_for
+from tests.support.commands import HOLDFAST, INTERRUPTIBLE, is_alive, press_ctrl_c, wait_for
 from tests.support.home import write_config
 from tests.support.needs import ROOT, need, need_program
 from tests.support.provider import Broken
 from tests.support.replies import Call, Reply
 
-ACPX = ROOT / ".cache" / "acpx" / "node_modules" / ".bin" / "acpx"
+ACPX = ROOT / ".cache" / "acpx" / "node_modules" / "acpx" / "dist" / "cli.js"
 
 
-@pytest.mark.skipif(os.name != "posix", reason="sends SIGINT")
 def test_a_turn_with_a_call_a_question_and_a_cancel(home, provider, workspace, tmp_path):
     need(ACPX.exists(), "needs acpx: run packaging/bootstrap.py --test")
     write_config(home, provider)
@@ -26,22 +22,25 @@ def test_a_turn_with_a_call_a_question_and_a_cancel(home, provider, workspace, t
         Reply(Call("write", path="a.txt", content="made\n")),
         Broken(Reply("Written, and then some"), after="Written", how="stall"),
     )
-    # `exec` starts no process that outlives it, and with `--agent` it fetches nothing.
-    options = ("--agent", shlex.join([HOLDFAST, "acp"]), "--approve-all", "--format", "json")
+    (tmp_path / ".acpx").mkdir()
+    (tmp_path / ".acpx/config.json").write_text(json.dumps({"agents": {"ours": {"argv": [HOLDFAST, "acp"]}}}))
+    # `exec` starts no process that outlives it, and for an agent of its config it fetches nothing.
+    options = ("--approve-all", "--format", "json", "ours")
     with subprocess.Popen(
         [need_program("node"), ACPX, *options, "exec", "Make a.txt"],
         cwd=workspace,
-        env=os.environ | {"HOME": str(tmp_path)},
+        env=os.environ | dict.fromkeys(("HOME", "USERPROFILE"), str(tmp_path)),
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         encoding="utf-8",
+        **INTERRUPTIBLE,
     ) as acpx:
         lines, processes = [], []
         for line in acpx.stdout:
             lines.append(line)
             if "Written," in line:
                 processes = psutil.Process(acpx.pid).children(recursive=True)
-                acpx.send_signal(signal.SIGINT)
+                press_ctrl_c(acpx)
 
     messages = [json.loads(line) for line in lines]
     asked = next(each["params"] for each in messages if each.get("method") == "session/request_permission")

@@ -1,13 +1,12 @@
 import json
 import os
-import signal
 import time
 from pathlib import Path
 
 import pytest
 
 from host.cli.terminal import harmless
-from tests.support.commands import events, holdfast, read_until, start_holdfast
+from tests.support.commands import INTERRUPTIBLE, events, holdfast, press_ctrl_c, read_until, start_holdfast
 from tests.support.history import results, sent
 from tests.support.home import write_config
 from tests.support.provider import Broken, Status
@@ -173,12 +172,11 @@ def test_the_answer_is_checked_against_the_output_schema(home, provider, workspa
     assert ("does not match" in done.stderr) == bool(status)
 
 
-@pytest.mark.skipif(os.name != "posix", reason="sends SIGINT")
-def test_sigint_cancels_and_keeps_the_text(provider):
+def test_ctrl_c_cancels_and_keeps_the_text(provider):
     provider.script(Broken(Reply("Half way"), after="Half", how="stall"))
-    with start_holdfast("run", "--json", "Go.") as run:
+    with start_holdfast("run", "--json", "Go.", **INTERRUPTIBLE) as run:
         read_until(run, "text")
-        run.send_signal(signal.SIGINT)
+        press_ctrl_c(run)
         result = read_until(run, "result")[-1]
     assert (run.returncode, result["status"], result["text"]) == (130, "cancelled", "Half")
 
