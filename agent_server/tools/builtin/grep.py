@@ -115,16 +115,17 @@ class _Search:
         answers = ripgrep.rule_out(wanted, self._input.pattern, self._input.glob.strip(), self._checkpoint)
         with closing(answers):
             for folder, names in answers:
-                yield from self._in_folder(place, folder, names)
+                if names or not self._has_searched:
+                    yield from self._in_folder(place, folder, names)
 
     def _wanted(self, place: ResolvedPath, folders: Iterator[SearchedFolder]) -> Iterator[SearchedFolder]:
         """The folders in which the glob may take a file."""
         for folder in folders:
-            labelled = label(place, folder.prefix)
             if folder.has_passed_over:
-                self._walked.append((labelled, folder._replace(files=[], below=[])))
+                self._walked.append((label(place, folder.prefix), folder._replace(files=[], below=[])))
             if not self._glob or any(
-                self._glob.may_take_any(folder.files, prefix) for prefix in (folder.prefix, labelled)
+                self._glob.may_take_any(folder.files, prefix)
+                for prefix in (folder.prefix, label(place, folder.prefix))
             ):
                 yield folder
 

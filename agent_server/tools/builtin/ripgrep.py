@@ -29,7 +29,7 @@ _OPTIONS = (
 )
 _DOCUMENTS = (".ipynb", ".pdf")  # Their text is not in the bytes that ripgrep sees.
 # A search that soon has enough matches ends after a small batch. Later batches are larger, to save starts.
-_FIRST_BATCH_FILES, _LARGEST_BATCH_FILES = 500, 8000
+_FIRST_BATCH_FILES, _LARGEST_BATCH_FILES = 500, 30_000
 _BATCH_CHARS = 20_000 if sys.platform == "win32" else 100_000
 _BATCHES_AT_ONCE = 2
 _CHECK_EVERY_S = 0.05
@@ -104,7 +104,7 @@ def _batches(folders: Iterator[SearchedFolder]) -> Iterator[list[SearchedFolder]
         chars += len(folder.prefix) + len(' "./"')
         if files >= most_files or chars >= _BATCH_CHARS:
             yield batch
-            batch, files, chars, most_files = [], 0, 0, min(2 * most_files, _LARGEST_BATCH_FILES)
+            batch, files, chars, most_files = [], 0, 0, min(3 * most_files, _LARGEST_BATCH_FILES)
     yield batch
 
 
