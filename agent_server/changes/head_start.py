@@ -3,12 +3,14 @@
 Nothing is copied or stored, since the turn may run no command. All of it blocks.
 """
 
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 from agent_server.blocking import Checkpoint
-from agent_server.changes.listing import Listing, is_junction, list_folder
+from agent_server.changes import listing
+from agent_server.changes.listing import Listing, Names, is_junction, last_change_in, list_folder, split
 from agent_server.changes.records import ROOT
 from agent_server.workspace.git.index import Index, index_file, split_path
 from agent_server.workspace.git.program import Git
@@ -23,28 +25,47 @@ def is_worth_it(root: Path) -> bool:
     return False
 
 
-def list_tracked_folders(
-    root: Path, listings: dict[str, Listing], watch: Callable[[str], None], checkpoint: Checkpoint
-) -> None:
-    """Fills `listings` by prefix. What is there counts, even if this is cut short."""
-    index = Index(Git(root))
-    index.group_by_folder()
-    pending = [""]
-    while pending:
-        checkpoint()
-        watch(prefix := pending.pop())
-        with suppress(OSError):
-            listed = listings[prefix] = list_folder(f"{root}/{prefix}")
-            below = (f"{prefix}{name}/" for name in listed.names.folders)
-            pending += [
-                each for each in below if each in index.prefixes and not is_junction(f"{root}/{each}")
-            ]
+class HeadStart:
+    """The watcher misses what is written through a hard link or by another machine.
 
+    Git notices that, but only until it refreshes its index. So `listings` hold only for this very `index`.
+    """
 
-def unchanged(listings: dict[str, Listing], changed: set[str]) -> dict[str, Listing]:
-    """`changed` has all the paths that changed since the listing began. A folder stands for all below it."""
-    if ROOT in changed:
-        return {}
-    folders = {split_path(path)[0] for path in changed}
-    below = tuple(f"{path}/" for path in changed if f"{path}/" in listings)
-    return {p: each for p, each in listings.items() if p not in folders and not p.startswith(below)}
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self.index: Index | None = None
+        self.listings: dict[str, Listing] = {}  # by prefix
+        self.names: dict[str, Names] = {}  # These check themselves, so they are always of use.
+
+    def list_tracked_folders(self, watch: Callable[[str], None], checkpoint: Checkpoint) -> None:
+        """What has been listed counts, even if this is cut short."""
+        settled_before = time.time_ns() - listing.SETTLED_NS
+        index = self.index = Index(Git(self._root))
+        index.group_by_folder()
+        pending = [""]
+        while pending:
+            checkpoint()
+            watch(prefix := pending.pop())
+            with suppress(OSError):
+                listed = list_folder(f"{self._root}/{prefix}")
+                self.names[prefix] = names = listed.names
+                if prefix and ".git" in (*names.folders, *split(names.files)):
+                    continue  # It has an index of its own.
+                if not listed.rows or last_change_in(listed.rows) < settled_before:
+                    self.listings[prefix] = listed
+                tracked = (each for name in names.folders if (each := f"{prefix}{name}/") in index.prefixes)
+                pending += [each for each in tracked if not is_junction(f"{self._root}/{each}")]
+
+    def forget(self, changed: set[str]) -> None:
+        """`changed` has the paths that the watcher has reported. A folder stands for all below it."""
+        if not (self.index and self.index.is_current):
+            self.index = None
+        if ROOT in changed or not self.index:
+            self.listings = {}
+        folders = {split_path(path)[0] for path in changed}
+        below = tuple(f"{path}/" for path in changed if f"{path}/" in self.names)
+        self.listings = {
+            prefix: listed
+            for prefix, listed in self.listings.items()
+            if prefix not in folders and not prefix.startswith(below)
+        }

@@ -14,6 +14,7 @@ from pathlib import Path
 from agent_server.blocking import Checkpoint
 from agent_server.changes import listing, records, scan
 from agent_server.changes.disk import is_secret
+from agent_server.changes.head_start import HeadStart
 from agent_server.changes.listing import Listing, Row, each_row, last_change_in, sizes_in, split
 from agent_server.changes.packed import PackedFile, PackedFiles, Table
 from agent_server.changes.records import LATEST, WorkspaceSnapshot
@@ -57,10 +58,7 @@ class _Repository:
 
 
 class OpeningScan(Scan):
-    """Fills `known.packed`, and finds the rest.
-
-    `loans` is a folder that does not exist yet. The folders in `ahead` are watched and listed already.
-    """
+    """Fills `known.packed`, and finds the rest. `loans` is a folder that does not exist yet."""
 
     def __init__(
         self,
@@ -69,11 +67,11 @@ class OpeningScan(Scan):
         checkpoint: Checkpoint,
         watch: Callable[[str], None],
         loans: Path,
-        ahead: dict[str, Listing],
+        head_start: HeadStart,
     ) -> None:
         super().__init__(workspace, known, checkpoint, watch)
         self._loans = loans
-        self._ahead = ahead
+        self._early_index, self._ahead = head_start.index, head_start.listings
         self._settled_before = time.time_ns() - listing.SETTLED_NS
         self._repositories: list[_Repository] = []
         self._open: list[_Repository] = []  # The walk goes depth first, so it never returns to the others.
@@ -83,7 +81,7 @@ class OpeningScan(Scan):
         """Raises TooLargeError. `on_slow` is told the number of bytes, if very many must be read."""
         self._history = history
         try:
-            self._enter_repository("")
+            self._enter_repository("", self._early_index)
             self._walk("")
             if self._new_files > scan.MAX_FILES:
                 raise TooLargeError
@@ -110,9 +108,9 @@ class OpeningScan(Scan):
         self._ahead.pop(prefix, None)
         return super()._list(prefix)
 
-    def _enter_repository(self, prefix: str) -> None:
+    def _enter_repository(self, prefix: str, index: Index | None = None) -> None:
         git = Git(self._workspace.root / prefix, workspace=self._workspace.root)
-        self._repositories.append(repository := _Repository(prefix, Index(git)))
+        self._repositories.append(repository := _Repository(prefix, index or Index(git)))
         self._open = [repository, *(each for each, _ in self._around(prefix))]
         if repository.index.count >= BORROW_FROM_FILES:
             self._borrow(repository)
@@ -189,7 +187,7 @@ class OpeningScan(Scan):
                 yield prefix, Table.of(unread)
 
     def _still_true(self, prefix: str, table: Table) -> Table:
-        """The watcher misses what another machine writes, so only git can vouch for an early listing."""
+        """Where git does not vouch for an early listing, the files must be looked at again."""
         rows = set()
         with suppress(OSError):
             rows = set(each_row(listing.list_folder(self._top + prefix, self._names[prefix]).rows))

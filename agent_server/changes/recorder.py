@@ -10,11 +10,11 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from agent_server.blocking import Checkpoint
-from agent_server.changes import head_start, records, retention, scan
+from agent_server.changes import records, retention, scan
 from agent_server.changes.activity import STILL_RUNNING, ActivityLog
 from agent_server.changes.attribution import TICK_NS, Period, attribute
 from agent_server.changes.disk import Disk, is_secret, status_of, version_of
-from agent_server.changes.listing import Listing
+from agent_server.changes.head_start import HeadStart
 from agent_server.changes.opening import OpeningScan, TooLargeError
 from agent_server.changes.packed import PackedFiles
 from agent_server.changes.records import (
@@ -47,7 +47,7 @@ class Recorder:
         self._started_ns = started_ms * 1_000_000
         self._loans = loans_folder(checkout.paths.data_dir) / turn_id
         self._known: Known | None = None
-        self._listed_ahead: dict[str, Listing] = {}
+        self._head_start = HeadStart(self._workspace.root)
         self.watch: Callable[[str], None] = lambda prefix: None
         self.activity = ActivityLog(checkout.paths.data_dir, conversation_id, turn_id, checkout.folder)
 
@@ -56,7 +56,7 @@ class Recorder:
         return self._known.snapshot if self._known else None
 
     def list_ahead(self, checkpoint: Checkpoint) -> None:
-        head_start.list_tracked_folders(self._workspace.root, self._listed_ahead, self.watch, checkpoint)
+        self._head_start.list_tracked_folders(self.watch, checkpoint)
 
     def open(
         self, changed: set[str], checkpoint: Checkpoint, tell: Callable[[Sentence], None]
@@ -73,9 +73,9 @@ class Recorder:
                 )
             )
 
-        names = {prefix: listed.names for prefix, listed in self._listed_ahead.items()}
-        ahead, self._listed_ahead = head_start.unchanged(self._listed_ahead, changed), {}
-        known = Known(WorkspaceSnapshot({}, {}, {}), PackedFiles({}, {}), names)
+        ahead, self._head_start = self._head_start, HeadStart(self._workspace.root)
+        ahead.forget(changed)
+        known = Known(WorkspaceSnapshot({}, {}, {}), PackedFiles({}, {}), ahead.names)
         try:
             with open_history(self._file) as history:
                 opening = OpeningScan(self._workspace, known, checkpoint, self.watch, self._loans, ahead)

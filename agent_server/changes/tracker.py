@@ -169,8 +169,12 @@ class ChangeTracker:
     async def _list_ahead(self) -> None:
         with suppress(*_FAILURES):  # The snapshot will meet the same failure, and report it.
             if await asyncio.to_thread(head_start.is_worth_it, self._checkout.folder):
-                self._start_watching()
-                await self._record(self._recorder.list_ahead)
+                watcher = self._start_watching()
+                try:
+                    await self._record(self._recorder.list_ahead)
+                finally:
+                    if not watcher.is_complete:
+                        self._stop_watching()  # Other programs need the watches.
 
     def _end_head_start(self) -> None:
         if self._head_start:

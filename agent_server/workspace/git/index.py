@@ -54,7 +54,7 @@ class Index:
         self.prefixes: set[str] = set()  # the folders that hold a tracked file, at any depth
 
     def group_by_folder(self) -> None:
-        """Call this once before asking about folders. It is apart, so that git can be at work meanwhile."""
+        """Call this before asking about folders. It is apart, so that git can be at work meanwhile."""
         listed, self._listed = self._listed, ""
         for run in _RUN_IN_ONE_FOLDER.finditer(listed):
             self._ordinary.setdefault(run[1], []).append(run[0])

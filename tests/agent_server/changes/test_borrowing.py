@@ -279,6 +279,13 @@ async def with_head_start(tracker):
     return tracker
 
 
+async def test_a_head_start_gives_back_watches_that_are_too_few(home, workspace, monkeypatch):
+    shell(REPOSITORY, workspace)
+    monkeypatch.setattr(watch, "_system_limit", lambda: 2)
+    tracker = await with_head_start(tracker_of(home, workspace))
+    assert tracker._watcher.descriptor == -1
+
+
 async def test_a_head_start_stores_nothing(home, workspace):
     shell(REPOSITORY, workspace)
     tracker = await with_head_start(tracker_of(home, workspace))
@@ -305,17 +312,17 @@ async def test_after_a_head_start_only_changed_folders_are_listed_again(home, wo
     assert take_back(undo_of(home, workspace)) == [] and files(workspace) == before
 
 
-async def test_what_changes_unseen_after_a_head_start_is_still_the_users(home, workspace, monkeypatch):
+@pytest.mark.parametrize("then", ["echo 2 >> c", "echo 2 >> c; git add c", "chmod 600 b; git status"])
+async def test_what_changes_unseen_after_a_head_start_is_still_the_users(home, workspace, then):
     """On a network drive, the watcher does not hear of what another machine writes."""
-    shell(f"{REPOSITORY}; echo 1 >> a; echo 1 > d/untracked", workspace)
-    await check_undo(home, workspace, OVERWRITE, "earlier")
-    await check_undo(home, workspace, "echo 1 >> b", "later")
+    shell(f"{REPOSITORY}; mkdir f; echo 1 > f/b; echo 1 > f/c; {COMMIT}; echo 1 >> a; : > d/new", workspace)
+    await check_undo(home, workspace, "echo 1 >> b", "earlier")
     tracker = await with_head_start(tracker_of(home, workspace))
-    shell("echo 2 >> a; echo 2 >> c; echo 2 > d/untracked; echo 2 > d/e/new", workspace)
+    shell(f"echo 2 >> a; echo 2 > d/new; echo 2 > d/e/new; cd f; {then}", workspace)
     tracker._watcher.take_changed()
     before = files(workspace)
     async with tracker.command("change", pytest.fail):
-        shell(OVERWRITE, workspace)
+        shell(f"{OVERWRITE}; rm f/b", workspace)
     await tracker.finish()
     assert take_back(undo_of(home, workspace)) == [] and files(workspace) == before
 
