@@ -5,7 +5,7 @@ import os
 import stat
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from agent_server.atomic_file import AtomicFile
@@ -129,9 +129,23 @@ def _write(path: Path, expected: Version | None, version: Version, content: byte
                 Path(folder).rmdir()
         _check_unchanged(path, expected)
         # Windows replaces neither a read-only file nor a link to a folder.
-        if sys.platform == "win32" and (has_read_only_flag(path) or path.is_symlink()):
-            retry_while_held(lambda: remove_file(path))
-        new.put_in_place()
+        is_in_the_way = sys.platform == "win32" and (has_read_only_flag(path) or path.is_symlink())
+        with _set_aside(path) if is_in_the_way else nullcontext():
+            new.put_in_place()
+
+
+@contextmanager
+def _set_aside(path: Path) -> Iterator[None]:
+    """The file is removed afterwards, or put back if its replacement fails."""
+    aside = AtomicFile(path).path
+    retry_while_held(lambda: path.rename(aside))
+    try:
+        yield
+    except BaseException:
+        retry_while_held(lambda: aside.rename(path))
+        raise
+    with suppress(OSError):
+        retry_while_held(lambda: remove_file(aside))
 
 
 def _set_attributes(path: Path, version: Version) -> None:

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from agent_server import atomic_file
 from agent_server.changes import disk, listing, opening, scan
 from agent_server.store.database import StorageError
 from protocol import methods
@@ -257,8 +258,25 @@ async def test_a_restored_file_is_on_the_disk_before_it_takes_its_name(home, wor
     file, synced = workspace / "a", []
     file.write_text("old")
     _, undoing = await tracked(home, workspace, file.unlink)
-    monkeypatch.setattr(os, "fsync", lambda each: synced.append((os.fstat(each).st_size, file.exists())))
+    monkeypatch.setattr(atomic_file, "_sync", lambda fd: synced.append((os.fstat(fd).st_size, file.exists())))
     assert take_back(undoing) == [] and synced[0] == (3, False)
+
+
+async def test_a_read_only_file_stays_if_it_cannot_be_replaced(home, workspace, monkeypatch):
+    def change():
+        (workspace / "a").write_text("newer")
+        (workspace / "a").chmod(0o444)
+
+    def refuse(_):
+        raise PermissionError(13, "Access is denied")
+
+    (workspace / "a").write_text("old")
+    _, undoing = await tracked(home, workspace, change)
+    changed = tree(workspace)
+    changes, _ = undoing.prepare(undoing.plan()[0], "undo")
+    monkeypatch.setattr(atomic_file.AtomicFile, "put_in_place", refuse)
+    [problem] = undoing.apply(changes, "undo")
+    assert "Access is denied" in problem and tree(workspace) == changed
 
 
 async def test_undo_changes_nothing_if_it_cannot_save_a_file_first(home, workspace):
