@@ -25,7 +25,8 @@ _PACKAGING = (
     ),
 )
 _SOURCE = ("agent_server", "host", "protocol")
-_FOR_WINDOWS = re.compile(rb"win32|Windows|Wine|WINE")
+_FOR_WINDOWS = re.compile(rb"win32|[Ww]indows|Wine|WINE|sys\.platform|os\.name")
+_ALWAYS_FOR_WINDOWS = ("agent_server/processes/", "tests/support/")
 
 
 def fingerprint(root: Path) -> str:
@@ -40,7 +41,11 @@ def fingerprint(root: Path) -> str:
 
 def wine_fingerprint(root: Path) -> str:
     code = (name for name in _files(root, (*_SOURCE, "tests")) if name.endswith((".py", ".sh")))
-    contents = [(name, text) for name in code if _FOR_WINDOWS.search(text := (root / name).read_bytes())]
+    contents = [
+        (name, text)
+        for name in code
+        if _FOR_WINDOWS.search(text := (root / name).read_bytes()) or name.startswith(_ALWAYS_FOR_WINDOWS)
+    ]
     return hashlib.sha256(repr((fingerprint(root), contents)).encode()).hexdigest()
 
 
