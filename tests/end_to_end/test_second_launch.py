@@ -13,14 +13,15 @@ from tests.support.needs import need
 from tests.support.provider import Broken
 from tests.support.replies import Reply
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs X11")
 
-
-@pytest.fixture(autouse=True)
-def libraries():
+@pytest.fixture
+def x11():
+    if sys.platform != "linux":
+        pytest.skip("needs X11")
     need(not missing_packages(), "needs Qt's system libraries")
 
 
+@pytest.mark.usefixtures("x11")
 def test_it_hands_its_folder_to_the_window_even_after_a_crash(home, provider, workspace, tmp_path):
     write_config(home, provider)
     (other := tmp_path / "另一个 folder").mkdir()
@@ -64,6 +65,7 @@ def test_a_launch_that_nobody_takes_opens_its_own_window(home, tmp_path, monkeyp
     assert not SingleInstance().hand_over(None)
 
 
+@pytest.mark.usefixtures("x11")
 def test_it_brings_back_a_window_from_the_background_and_a_signal_asks_nothing(home, provider, workspace):
     write_config(home, provider)
     provider.script(Broken(Reply("Slow work."), "Slow", "stall"))

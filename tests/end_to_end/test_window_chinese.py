@@ -37,7 +37,7 @@ async def test_approvals_notices_and_errors_are_chinese_also_after_a_restart(hom
         assert card.rule.text().endswith("修改此工作区中的文件")
         press("Ctrl+Shift+Y")
         await ui.asked("touch made")
-        rule = "完全相同的命令行" if sys.platform == "win32" else "运行 `touch`"  # Windows has no sandbox.
+        rule = "完全相同的命令行" if sys.platform == "win32" else "运行 “touch”"  # Windows has no sandbox.
         assert "此命令" in card.reason.text() and rule in card.rule.text()
         press("Ctrl+Shift+Y")
         await ui.until(lambda: card.reason.text() == ".env 可能含有机密。")

@@ -10,6 +10,7 @@ import pytest
 
 from agent_server.changes import records
 from agent_server.changes.recorder import Recorder
+from agent_server.processes.shell import find_shell
 from agent_server.store.database import StorageError
 from agent_server.store.file_history import history_file, open_history
 from agent_server.workspace.identity import first_id
@@ -17,18 +18,19 @@ from tests.support.agent import until
 from tests.support.replies import Call, Reply
 from tests.support.undoing import concerns, redo, take_back, tracked, tree, turn, undo, undo_of
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs inotify and Linux's capabilities")
+only_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs inotify or Linux's capabilities")
 
 
 def shell(command, folder):
-    subprocess.run(command, shell=True, cwd=folder, check=True)
+    subprocess.run(find_shell().argv, input=f"{command}\0".encode(), cwd=folder, check=True)
 
 
 @pytest.fixture(autouse=True)
 def files(workspace):
-    shell(
-        "mkdir d closed; echo a > a; echo b > b; echo x > d/x; echo r > closed/r; chmod 555 closed", workspace
-    )
+    for path in (workspace / name for name in ("a", "b", "d/x", "closed/r")):
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(f"{path.name}\n".encode())
+    (workspace / "closed").chmod(0o555)
 
 
 @pytest.fixture
@@ -48,6 +50,7 @@ def ordinary_rights():
     assert libc.capset(header, sets) == 0
 
 
+@only_linux
 @pytest.mark.parametrize(
     "command",
     [
@@ -64,6 +67,7 @@ async def test_an_ordinary_user_can_undo_in_closed_folders(home, workspace, ordi
     assert take_back(undoing) == [] and tree(workspace, folders=True) == before
 
 
+@only_linux
 async def test_what_a_command_removed_before_a_crash_comes_back(agent, home, provider, workspace):
     provider.script(Reply(Call("bash", command="rm a; rm -r d; sleep 600")))
     chat = await agent.chat()

@@ -141,3 +141,7 @@ async def test_a_write_that_nobody_waits_for_keeps_its_place_and_logs_its_failur
     database.write_or_log(lambda db: writes.append_text(db, "c", 0, 0, ["Kept."]), "Text")
     assert await stored_text(database) == "Kept."
     assert "Usage was not recorded" in caplog.text and "Text was not" not in caplog.text
+
+
+async def test_a_sync_reaches_past_the_drives_cache_on_macos(database):
+    assert await database.read(lambda db: db.execute("PRAGMA fullfsync").fetchone()[0]) == 1

@@ -5,6 +5,7 @@ import threading
 
 import pytest
 
+from agent_server import atomic_file
 from agent_server.tools.tool import ToolError
 
 
@@ -127,7 +128,7 @@ async def test_a_full_disk_leaves_the_file_whole(agent, put, workspace, monkeypa
         raise OSError(28, "No space left on device")
 
     file = put("a")
-    monkeypatch.setattr(os, "fsync", full)
+    monkeypatch.setattr(atomic_file, "_sync", full)
     with pytest.raises(ToolError, match="No space left"):
         await agent.call("edit", path="a", old_text="needle", new_text="pin")
     assert (file.read_text(), names(workspace)) == ("needle\n", ["a"])
@@ -137,10 +138,10 @@ async def test_cancel_does_not_wait_for_a_slow_disk_and_nothing_lands_later(
     agent, put, workspace, monkeypatch
 ):
     writing, disk = threading.Event(), threading.Event()
-    monkeypatch.setattr(os, "fsync", lambda _: (writing.set(), disk.wait(30)))
+    monkeypatch.setattr(atomic_file, "_sync", lambda _: (writing.set(), disk.wait(30)))
     file = put("a")
     task = asyncio.create_task(agent.call("edit", path="a", old_text="needle", new_text="pin"))
-    await asyncio.to_thread(writing.wait)
+    assert await asyncio.to_thread(writing.wait, 60)
     task.cancel()
     await asyncio.wait([task])
     assert len(names(workspace)) == 2
