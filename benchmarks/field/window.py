@@ -14,7 +14,7 @@ from benchmarks.field.figures import Row
 from benchmarks.field.jobs import shell_loop
 from benchmarks.field.provider import Script, answer, call
 from benchmarks.field.window_screen import Screen, private_screen, wait_until
-from benchmarks.field.window_user import holdfast_on, last_answer, open_latest, running
+from benchmarks.field.window_user import holdfast_on, last_answer, running
 
 _SELECT_AND_COPY = ("Control_L+a", "Control_L+c")
 _EARLIER_STEPS = 30
@@ -94,7 +94,7 @@ def enter(bench: Bench, screen: Screen) -> Iterator[Row]:
         if agent is bench.codex:
             return time_ms(agent)
         with running(holdfast_on(bench, workspace), bench.holdfast.environ, screen):
-            open_latest(screen, said[-1])
+            wait_until(lambda: last_answer(screen) == said[-1], "the reopened conversation")
             return time_ms(agent)
 
     def row(title: str, job: Callable[[Agent], float], rounds: int, target: float | None) -> Row:
