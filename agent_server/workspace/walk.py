@@ -93,15 +93,10 @@ def searched_folders(
         files = _without(files, VERSION_CONTROL)
         ignored = ignores.ignored_among(prefix, files, False, checkpoint)
         files = _without(files, ignored)
-        targets, unfollowed = {}, []
-        for name in sorted(links.intersection(files)) if links else ():
-            checkpoint()
-            real = resolved(Path(folder, name))
-            if is_within(real, boundary) and os.path.isfile(real) and not workspace.is_own(real):  # noqa: PTH113
-                targets[name] = str(real)
-            else:
-                unfollowed.append(name)
-        files = _without(files, set(unfollowed))
+        links -= ignored | VERSION_CONTROL
+        targets = _targets_within(boundary, workspace, folder, links, checkpoint)
+        unfollowed = links - targets.keys()
+        files = _without(files, unfollowed)
         if below := _without(sorted(folders), VERSION_CONTROL):
             ignored |= ignores.ignored_among(prefix, below, True, checkpoint)
             below = [
@@ -110,7 +105,7 @@ def searched_folders(
                 if not (is_junction(folders[name]) or (skips_own and workspace.is_own(folders[name].path)))
             ]
             pending += [(folders[name].path, f"{prefix}{name}/", ignores) for name in reversed(below)]
-        yield SearchedFolder(start.real, relative, files, targets, below, ignored, unfollowed)
+        yield SearchedFolder(start.real, relative, files, targets, below, ignored, sorted(unfollowed))
 
 
 def _listed(folder: str) -> tuple[list[str], dict[str, os.DirEntry[str]], set[str]]:
@@ -125,6 +120,19 @@ def _listed(folder: str) -> tuple[list[str], dict[str, os.DirEntry[str]], set[st
             elif entry.is_symlink():
                 links.add(entry.name)
     return sorted([*files, *links]), folders, links
+
+
+def _targets_within(
+    boundary: Path, workspace: Workspace, folder: str, links: set[str], checkpoint: Checkpoint
+) -> dict[str, str]:
+    """The real path of each link that leads to a file which may be searched."""
+    targets = {}
+    for name in links:
+        checkpoint()
+        real = resolved(Path(folder, name))
+        if is_within(real, boundary) and os.path.isfile(real) and not workspace.is_own(real):  # noqa: PTH113
+            targets[name] = str(real)
+    return targets
 
 
 def _without(names: list[str], unwanted: Set[str]) -> list[str]:
