@@ -71,7 +71,7 @@ class OpeningScan(Scan):
     ) -> None:
         super().__init__(workspace, known, checkpoint, watch)
         self._loans = loans
-        self._early_index, self._ahead = head_start.index, head_start.listings
+        self._early_index, self._early_listings = head_start.index, head_start.listings
         self._settled_before = time.time_ns() - listing.SETTLED_NS
         self._repositories: list[_Repository] = []
         self._open: list[_Repository] = []  # The walk goes depth first, so it never returns to the others.
@@ -103,9 +103,10 @@ class OpeningScan(Scan):
         return found
 
     def _list(self, prefix: str) -> Listing:
-        if (ahead := self._ahead.get(prefix)) and listing.has_same_names(self._top + prefix, ahead.names):
-            return ahead
-        self._ahead.pop(prefix, None)
+        early = self._early_listings.get(prefix)
+        if early and listing.has_same_names(self._top + prefix, early.names):
+            return early
+        self._early_listings.pop(prefix, None)
         return super()._list(prefix)
 
     def _enter_repository(self, prefix: str, index: Index | None = None) -> None:
@@ -168,8 +169,8 @@ class OpeningScan(Scan):
                 if not unvouched and self._can_be_vouched_for(table.rows):
                     self._packed.tables[prefix] = table
                     continue
-            if prefix in self._ahead:
-                table = self._still_true(prefix, table)
+            if prefix in self._early_listings:
+                table = self._without_stale_rows(prefix, table)
             earlier = self._last_packed.tables.get(prefix)
             if earlier and earlier[:2] == table[:2] and earlier.is_all_copied:
                 self._packed.tables[prefix] = earlier
@@ -186,7 +187,7 @@ class OpeningScan(Scan):
             if unread:
                 yield prefix, Table.of(unread)
 
-    def _still_true(self, prefix: str, table: Table) -> Table:
+    def _without_stale_rows(self, prefix: str, table: Table) -> Table:
         """Where git does not vouch for an early listing, the files must be looked at again."""
         rows = set()
         with suppress(OSError):

@@ -73,12 +73,12 @@ class Recorder:
                 )
             )
 
-        ahead, self._head_start = self._head_start, HeadStart(self._workspace.root)
-        ahead.forget(changed)
-        known = Known(WorkspaceSnapshot({}, {}, {}), PackedFiles({}, {}), ahead.names)
+        early, self._head_start = self._head_start, HeadStart(self._workspace.root)
+        early.drop_stale(changed)
+        known = Known(WorkspaceSnapshot({}, {}, {}), PackedFiles({}, {}), early.names)
         try:
             with open_history(self._file) as history:
-                opening = OpeningScan(self._workspace, known, checkpoint, self.watch, self._loans, ahead)
+                opening = OpeningScan(self._workspace, known, checkpoint, self.watch, self._loans, early)
                 _take_in(known, opening.take(history, on_slow))
                 snapshot = known.snapshot._replace(packed=records.keep_packed(history, known.packed))
                 history.put_snapshot(records.opening_key(self._turn_id), self._conversation_id, snapshot)

@@ -168,7 +168,7 @@ class ChangeTracker:
 
     async def _list_ahead(self) -> None:
         with suppress(*_FAILURES):  # The snapshot will meet the same failure, and report it.
-            if await asyncio.to_thread(head_start.is_worth_it, self._checkout.folder):
+            if await asyncio.to_thread(head_start.is_large_repository, self._checkout.folder):
                 watcher = self._start_watching()
                 try:
                     await self._record(self._recorder.list_ahead)

@@ -22,6 +22,7 @@ class SseReader:
         self._name = b""
         self._has_one_line = False  # This is true while the event has exactly one line of data.
         self._after_cr = False
+        # These are what stood before `data: ` in the latest plain event, and the name that it gave.
         self._usual_head = self._usual_name = b""
 
     def feed(self, chunk: bytes) -> list[Frame]:

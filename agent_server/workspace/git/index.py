@@ -41,7 +41,7 @@ class Index:
         self.git = git
         self.folder = folder = git.folder
         self.top = repository_root(folder)
-        self.file = index_file(folder)
+        self.file = index_file(self.top) if self.top else None
         self._state = self._state_of_file()
         listed = ""
         with suppress(WorkspaceError):
@@ -94,9 +94,8 @@ class Index:
         return None
 
 
-def index_file(folder: Path) -> Path | None:
-    top = repository_root(folder)
-    return layout.git_dir / "index" if top and (layout := git_layout(top)) else None
+def index_file(top: Path) -> Path | None:
+    return layout.git_dir / "index" if (layout := git_layout(top)) else None
 
 
 def split_path(path: str) -> tuple[str, str]:
