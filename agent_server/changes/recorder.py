@@ -10,13 +10,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from agent_server.blocking import Checkpoint
-from agent_server.changes import records, retention, scan
+from agent_server.changes import records, retention
 from agent_server.changes.activity import STILL_RUNNING, ActivityLog
 from agent_server.changes.attribution import TICK_NS, Period, attribute
 from agent_server.changes.disk import Disk, is_secret, status_of, version_of
-from agent_server.changes.head_start import HeadStart
-from agent_server.changes.opening import OpeningScan, TooLargeError
-from agent_server.changes.packed import PackedFiles
 from agent_server.changes.records import (
     ROOT,
     Change,
@@ -25,8 +22,12 @@ from agent_server.changes.records import (
     Version,
     WorkspaceSnapshot,
 )
-from agent_server.changes.scan import Findings, Known, Scan
-from agent_server.changes.unpacking import borrowed_contents, copied_version, copy_borrowed
+from agent_server.changes.snapshot import scan
+from agent_server.changes.snapshot.head_start import HeadStart
+from agent_server.changes.snapshot.opening import OpeningScan, TooLargeError
+from agent_server.changes.snapshot.packed import PackedFiles
+from agent_server.changes.snapshot.scan import Findings, Known, Scan
+from agent_server.changes.snapshot.unpacking import borrowed_contents, copied_version, copy_borrowed
 from agent_server.store.file_history import FileHistory, loans_folder, open_history
 from agent_server.workspace.file_reading import MB, fingerprint
 from agent_server.workspace.file_writing import Rewrite

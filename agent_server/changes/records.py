@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import Any, Literal, NamedTuple
 
-from agent_server.changes.packed import PackedFiles
+from agent_server.changes.snapshot.packed import PackedFiles
 from agent_server.paths import Paths
 from agent_server.store.file_history import FileHistory, history_file
 from agent_server.workspace.file_reading import fingerprint

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from agent_server.changes import records
 from agent_server.changes.records import Change, JournalEntry, Version, same_version
-from agent_server.changes.scan import MAX_FILE_BYTES
+from agent_server.changes.snapshot.scan import MAX_FILE_BYTES
 from agent_server.conversation import Changes
 from agent_server.store.file_history import FileHistory, open_history
 from agent_server.workspace.diff import LineMatcher, split_lines, unified_diff

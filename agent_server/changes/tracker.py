@@ -17,10 +17,11 @@ from contextlib import asynccontextmanager, contextmanager, suppress
 from typing import NamedTuple, TypeVar
 
 from agent_server.blocking import Checkpoint, in_thread
-from agent_server.changes import head_start, report
+from agent_server.changes import report
 from agent_server.changes.activity import HEARTBEAT_S
 from agent_server.changes.recorder import Recorder
 from agent_server.changes.records import ROOT, Checkout
+from agent_server.changes.snapshot import head_start
 from agent_server.conversation import Changes
 from agent_server.store.database import StorageError
 from agent_server.workspace.errors import WorkspaceError

@@ -1,8 +1,8 @@
 """The `mcp/` methods."""
 
 from agent_server.rpc.router import Router
-from agent_server.sessions.mcp import Servers, find_servers, saved_address
-from agent_server.sessions.mcp_mentions import suggest_resources
+from agent_server.sessions.mcp.mentions import suggest_resources
+from agent_server.sessions.mcp.servers import Servers, find_servers, saved_address
 from agent_server.sessions.registry import Sessions
 from agent_server.sessions.services import Services
 from agent_server.sessions.settings import existing_folder

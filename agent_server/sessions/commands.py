@@ -8,7 +8,7 @@ from agent_server.commands.command import typed_command
 from agent_server.commands.files import find_commands
 from agent_server.config import ConfigError
 from agent_server.conversation import Conversation, Media, Text
-from agent_server.sessions.mcp_prompts import expand_prompt, list_prompts
+from agent_server.sessions.mcp.prompts import expand_prompt, list_prompts
 from agent_server.sessions.services import Services
 from agent_server.sessions.settings import existing_folder
 from protocol.base import well_formed

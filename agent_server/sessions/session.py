@@ -17,7 +17,7 @@ from agent_server.llm.faults.failure import ModelFailure
 from agent_server.llm.model import Model
 from agent_server.sessions.commands import command_parts
 from agent_server.sessions.live import LiveConversation
-from agent_server.sessions.mcp_mentions import mentioned_resources
+from agent_server.sessions.mcp.mentions import mentioned_resources
 from agent_server.sessions.services import Services
 from agent_server.sessions.settings import changed_settings
 from agent_server.sessions.states import SessionState

@@ -21,7 +21,7 @@ from agent_server.conversation import (
 from agent_server.llm.faults.failure import ModelFailure
 from agent_server.processes.output import bounded_result
 from agent_server.sessions.live import LiveConversation
-from agent_server.sessions.mcp_tools import McpToolset
+from agent_server.sessions.mcp.toolset import McpToolset
 from agent_server.sessions.services import Services
 from agent_server.sessions.titles import LONGEST_TITLE, one_line
 from agent_server.sessions.turn_input import PreparedTurn, TurnInput

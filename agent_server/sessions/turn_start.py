@@ -12,7 +12,7 @@ from pathlib import Path
 from agent_server.conversation import Conversation, Queued, Repairs, TurnKind, TurnRecord, now_ms
 from agent_server.llm.model import Model
 from agent_server.sessions.live import LiveConversation
-from agent_server.sessions.mcp_tools import McpToolset, start_servers
+from agent_server.sessions.mcp.toolset import McpToolset, start_servers
 from agent_server.sessions.services import Services
 from agent_server.sessions.settings import bind_model, bind_with_nearest_effort
 from agent_server.sessions.stored import LoadedHistory, StoredConversation

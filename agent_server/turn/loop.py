@@ -11,7 +11,7 @@ from agent_server.store.database import StorageError
 from agent_server.tools.toolbox import Toolbox
 from agent_server.turn import calls_in_text, continuation, job_news, open_question, prompt
 from agent_server.turn.call_watch import CallWatch
-from agent_server.turn.compaction import Compactor
+from agent_server.turn.compaction.compactor import Compactor
 from agent_server.turn.ending import END_REASONS, end_turn, internal_error
 from agent_server.turn.hooks import TurnHooks
 from agent_server.turn.nested_instructions import send_nested_instructions

@@ -9,7 +9,7 @@ import sys
 import psutil
 import pytest
 
-from agent_server.changes import scan
+from agent_server.changes.snapshot import scan
 from agent_server.workspace import watch
 from protocol import methods
 from protocol.errors import Code, RpcError

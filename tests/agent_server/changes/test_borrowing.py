@@ -10,8 +10,8 @@ import time
 
 import pytest
 
-from agent_server.changes import head_start, listing, opening, scan
 from agent_server.changes.recorder import Recorder
+from agent_server.changes.snapshot import head_start, listing, opening, scan
 from agent_server.processes.shell import find_shell
 from agent_server.store.database import StorageError
 from agent_server.store.file_history import loans_folder, open_history

@@ -10,7 +10,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from agent_server import atomic_file
-from agent_server.changes import disk, listing, opening, scan
+from agent_server.changes import disk
+from agent_server.changes.snapshot import listing, opening, scan
 from agent_server.store.database import StorageError
 from protocol import methods
 from protocol.errors import RpcError

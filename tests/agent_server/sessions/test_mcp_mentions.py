@@ -1,8 +1,8 @@
 import asyncio
 from types import SimpleNamespace
 
-from agent_server.sessions import mcp
-from agent_server.sessions.mcp_mentions import suggest_resources
+from agent_server.sessions.mcp import servers as mcp
+from agent_server.sessions.mcp.mentions import suggest_resources
 
 
 async def test_a_server_that_is_slow_to_list_is_still_suggested_and_an_empty_one_is_not(monkeypatch):

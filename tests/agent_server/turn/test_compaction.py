@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent_server.conversation import Message, Text
-from agent_server.turn.compaction_plan import plan, portions, threshold
+from agent_server.turn.compaction.plan import plan, portions, threshold
 from protocol import methods
 from tests.support.history import results, sent
 from tests.support.home import write_config

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from agent_server.blocking import Checkpoint
 from agent_server.changes.disk import is_secret
-from agent_server.changes.listing import Row
-from agent_server.changes.packed import PackedFile, PackedFiles, innermost
 from agent_server.changes.records import Version
+from agent_server.changes.snapshot.listing import Row
+from agent_server.changes.snapshot.packed import PackedFile, PackedFiles, innermost
 from agent_server.store.file_history import FileHistory
 from agent_server.workspace.file_reading import fingerprint
 from agent_server.workspace.git.index import split_path

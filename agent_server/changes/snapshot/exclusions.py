@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 
 from agent_server.blocking import Checkpoint
-from agent_server.changes.listing import is_junction
+from agent_server.changes.snapshot.listing import is_junction
 from agent_server.workspace.git.index import split_path
 from agent_server.workspace.guards import Workspace, repository_root
 from agent_server.workspace.ignore import Ignores

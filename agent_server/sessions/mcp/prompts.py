@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from agent_server.conversation import Media, Text
 from agent_server.lazy_regex import lazy_regex
-from agent_server.sessions.mcp import Servers, find_servers
+from agent_server.sessions.mcp.servers import Servers, find_servers
 from agent_server.sessions.services import Services
 from agent_server.tools.mcp.declared import DeclaredServer
 from agent_server.tools.mcp.link import Json

@@ -8,9 +8,9 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from agent_server.conversation import Compaction, Media, Message, Part, Text, ToolCall, ToolResult
+from agent_server.turn.compaction.word_for_word import word_for_word
 from agent_server.turn.context import only_results, with_results
 from agent_server.turn.result_paging import SMALLEST_RESULT_TOKENS, tokens_of
-from agent_server.turn.word_for_word import word_for_word
 
 Size = Callable[[Message], int]
 

@@ -3,7 +3,7 @@
 import asyncio
 from pathlib import Path
 
-from agent_server.sessions.mcp import find_servers
+from agent_server.sessions.mcp.servers import find_servers
 from agent_server.sessions.services import Services
 from agent_server.tools.mcp.declared import DeclaredServer
 from agent_server.tools.mcp.on_demand import MOST_TOOLS, LoadTools, Shelf

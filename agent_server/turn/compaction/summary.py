@@ -9,7 +9,7 @@ from agent_server.conversation import Message, Text, ToolCall
 from agent_server.llm.events import End, Finish
 from agent_server.llm.faults.failure import ModelFailure
 from agent_server.llm.model import Request, Response
-from agent_server.turn.compaction_plan import SUMMARY_SHARE, clip
+from agent_server.turn.compaction.plan import SUMMARY_SHARE, clip
 from agent_server.turn.continuation import GO_ON
 from agent_server.turn.state import TurnState
 from agent_server.turn.supervisor import TurnSupervisor

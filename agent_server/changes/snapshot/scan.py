@@ -9,7 +9,6 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from agent_server.blocking import Checkpoint
-from agent_server.changes import listing
 from agent_server.changes.disk import (
     Disk,
     content_of,
@@ -18,10 +17,11 @@ from agent_server.changes.disk import (
     uncopied_version,
     version_of,
 )
-from agent_server.changes.exclusions import Exclusions
-from agent_server.changes.listing import Listing, Names, each_row, list_folder, split
-from agent_server.changes.packed import PackedFiles, by_folder
 from agent_server.changes.records import ROOT, Version, WorkspaceSnapshot, same_version
+from agent_server.changes.snapshot import listing
+from agent_server.changes.snapshot.exclusions import Exclusions
+from agent_server.changes.snapshot.listing import Listing, Names, each_row, list_folder, split
+from agent_server.changes.snapshot.packed import PackedFiles, by_folder
 from agent_server.store.file_history import FileHistory
 from agent_server.workspace.file_reading import MAX_EDITABLE_BYTES, MB
 from agent_server.workspace.guards import Workspace

@@ -7,7 +7,7 @@ import json
 from collections.abc import Container, Iterable, Iterator
 from typing import NamedTuple
 
-from agent_server.changes.listing import Row, each_row, sizes_in, split
+from agent_server.changes.snapshot.listing import Row, each_row, sizes_in, split
 from agent_server.workspace.git.index import split_path
 
 _FINGERPRINT_DIGITS = 32

@@ -9,9 +9,16 @@ from contextlib import suppress
 from pathlib import Path
 
 from agent_server.blocking import Checkpoint
-from agent_server.changes import listing
-from agent_server.changes.listing import Listing, Names, is_junction, last_change_in, list_folder, split
 from agent_server.changes.records import ROOT
+from agent_server.changes.snapshot import listing
+from agent_server.changes.snapshot.listing import (
+    Listing,
+    Names,
+    is_junction,
+    last_change_in,
+    list_folder,
+    split,
+)
 from agent_server.workspace.git.index import Index, index_file, split_path
 from agent_server.workspace.git.program import Git
 from agent_server.workspace.guards import repository_root

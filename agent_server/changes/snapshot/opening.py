@@ -12,13 +12,14 @@ from functools import cached_property
 from pathlib import Path
 
 from agent_server.blocking import Checkpoint
-from agent_server.changes import listing, records, scan
+from agent_server.changes import records
 from agent_server.changes.disk import is_secret
-from agent_server.changes.head_start import HeadStart
-from agent_server.changes.listing import Listing, Row, each_row, last_change_in, sizes_in, split
-from agent_server.changes.packed import PackedFile, PackedFiles, Table
 from agent_server.changes.records import LATEST, WorkspaceSnapshot
-from agent_server.changes.scan import Findings, Known, Scan
+from agent_server.changes.snapshot import listing, scan
+from agent_server.changes.snapshot.head_start import HeadStart
+from agent_server.changes.snapshot.listing import Listing, Row, each_row, last_change_in, sizes_in, split
+from agent_server.changes.snapshot.packed import PackedFile, PackedFiles, Table
+from agent_server.changes.snapshot.scan import Findings, Known, Scan
 from agent_server.store.file_history import FileHistory
 from agent_server.workspace.errors import WorkspaceError
 from agent_server.workspace.file_reading import MAX_EDITABLE_BYTES, MB, fingerprint, read_whole

@@ -14,11 +14,11 @@ from agent_server.llm.model import Request
 from agent_server.llm.request.encoded import EncodedHistory
 from agent_server.tools.builtin.todo import checklist
 from agent_server.turn import job_news, prompt
-from agent_server.turn.compaction_plan import Plan, plan, portions, results_of, threshold, unseen_step
+from agent_server.turn.compaction.plan import Plan, plan, portions, results_of, threshold, unseen_step
+from agent_server.turn.compaction.summary import expected_tokens, write_summary
 from agent_server.turn.context import compacted, summary_message, without_tool_output
 from agent_server.turn.result_paging import paged, tokens_of
 from agent_server.turn.state import TurnState
-from agent_server.turn.summary import expected_tokens, write_summary
 from agent_server.turn.supervisor import TurnSupervisor
 from agent_server.workspace.guards import resolved
 from protocol.base import well_formed

@@ -1,0 +1,1 @@
+"""Shortens a conversation that has outgrown the model's window. Start at `compactor.py`."""
