@@ -135,10 +135,11 @@ async def test_two_tasks_in_worktrees_are_reviewed_committed_brought_in_and_push
         press("Shift+F8")
         click((await dialog_named(ui, "Worktrees")).toggle)
         await ui.until(lambda: ui.dialog and ui.dialog.chosen.removed)
-        press("Esc")
+        ui.git.watch.refresh()  # as a return to the window does
         await ui.until(ui.worktree_offer.isVisible)
         assert not folder.exists()
-        click(ui.worktree_offer.button)
+        press("Esc")
+        click(ui.worktree_offer.button)  # The dialog's action has not ended yet.
         await ui.until(lambda: "1 changed" in ui.header.branch.hint and not ui.worktree_offer.isVisible())
         press("Ctrl+Shift+F8")
         await dialog_named(ui, "Commit to")

@@ -1,4 +1,4 @@
-"""What the user can ask of git. Each action is one task, and one runs at a time."""
+"""What the user can ask of git. One action runs at a time, and the others wait for it."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -12,6 +12,7 @@ from host.desktop.look.dialog import Dialog
 from host.desktop.review.notice_bar import NoticeBar
 from host.desktop.state.conversation_controller import ConversationController
 from host.desktop.state.git_watch import GitWatch
+from host.desktop.state.tasks import ActionQueue
 from host.desktop.state.workbench import Workbench
 from protocol import methods
 from protocol.changes import InScope
@@ -28,10 +29,11 @@ class GitActions(QObject):
         self.notice = NoticeBar()
         self._window, self._workbench, self.watch = window, workbench, watch
         self._call = workbench.client.call
-        self._acting: asyncio.Task[None] | None = None
+        self._queue = ActionQueue(workbench.tasks)
         self._messages: dict[str, str] = {}  # Each conversation keeps a message that was not committed.
         self.acted.connect(watch.refresh)
         workbench.switched.connect(self.notice.hide)
+        workbench.switched.connect(self._queue.drop_waiting)
 
     def is_possible(self) -> bool:
         status = self.watch.status
@@ -74,19 +76,21 @@ class GitActions(QObject):
     def _start(self, failure: str, action: Callable[[ConversationController], Awaitable[object]]) -> None:
         from host.desktop.git.dialogs import GitDialog
 
-        async def run(conversation: ConversationController) -> None:
+        conversation = self._workbench.current
+
+        async def run() -> None:
+            self.notice.hide()
             try:
                 await action(conversation)
             except RpcError as error:
+                self._queue.drop_waiting()
                 self.notice.hide()
                 dialog = GitDialog(self._window, failure)
                 dialog.show_output(error.message)
                 dialog.open(dialog.add_button(self.tr("Close"), "", "primary"))
             self.acted.emit()
 
-        if not self._acting or self._acting.done():
-            self.notice.hide()
-            self._acting = self._workbench.tasks.start(run(self._workbench.current))
+        self._queue.add(failure, run)
 
     async def _status(self, conversation: ConversationController) -> GitStatus:
         return await self._call(methods.GIT_STATUS, FolderRef(cwd=conversation.info.cwd))

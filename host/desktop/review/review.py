@@ -1,9 +1,8 @@
 """What the user can do with a past turn: look at it, undo it, redo it, edit its prompt, or fork from it."""
 
-import asyncio
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import Any
+from typing import Literal
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QHBoxLayout
@@ -16,6 +15,7 @@ from host.desktop.panels.holder import PanelHolder
 from host.desktop.panels.review_panel import ReviewPanel, Tab
 from host.desktop.review.undo_dialog import Purpose, UndoDialog
 from host.desktop.state.conversation_controller import ConversationController
+from host.desktop.state.tasks import ActionQueue, AsyncWork
 from host.desktop.state.workbench import Workbench
 from host.desktop.transcript.view import TranscriptView
 from protocol import methods
@@ -49,7 +49,7 @@ class ReviewActions(QObject):
         self._call = workbench.client.call
         self._transcript = transcript
         self._progress: object = None
-        self._acting: asyncio.Task[None] | None = None
+        self._queue = ActionQueue(workbench.tasks)
         self._returned: dict[str, PromptContent] = {}  # by conversation: what an undo put in the composer
         self.redo_bar.button.clicked.connect(self.redo)
         transcript.chosen.connect(self._chosen)
@@ -57,6 +57,7 @@ class ReviewActions(QObject):
         transcript.wants_file.connect(self.open_file)
         self.panel.changes.wants_file.connect(self._open_from_diff)
         workbench.changed.connect(self._refresh)
+        workbench.switched.connect(self._queue.drop_waiting)
 
     def toggle(self) -> None:
         if self.panel.isHidden():
@@ -75,25 +76,23 @@ class ReviewActions(QObject):
         self._show_last("requests")
 
     def undo_last(self) -> None:
-        self._act(partial(self._undo, purpose="undo"))
+        self._act("undo")
 
     def edit_last(self) -> None:
-        self._act(partial(self._undo, purpose="edit"))
+        self._act("edit")
 
     def fork_last(self) -> None:
-        self._act(self._fork)
+        self._act("fork")
 
     def redo(self) -> None:
         conversation = self._workbench.current
         if conversation.control.can_redo:
-            self._start(conversation, partial(self._redo, conversation))
+            self._start("redo", partial(self._redo, conversation))
 
     def restore_saved(self) -> None:
         from host.desktop.review.saved_dialog import offer_saved_copies
 
-        self._start(
-            self._workbench.current, partial(offer_saved_copies, self._transcript, self._workbench.client)
-        )
+        self._start("restore", partial(offer_saved_copies, self._transcript, self._workbench.client))
 
     def _chosen(self, action: str, row: Row) -> None:
         match action:
@@ -101,10 +100,8 @@ class ReviewActions(QObject):
                 self.panel.show_full_text(self._workbench.current.info.id, row)
             case "review":
                 self._show_turn(row, "changes", "turn")
-            case "fork":
-                self._act(self._fork, row)
-            case "undo" | "edit":
-                self._act(partial(self._undo, purpose=action), row)
+            case "undo" | "edit" | "fork":
+                self._act(action, row)
 
     def _refresh(self) -> None:
         conversation = self._workbench.current
@@ -135,24 +132,32 @@ class ReviewActions(QObject):
         turn = TurnInSession(session_id=self._workbench.current.info.id, turn_id=row.turn_id)
         self.panel.show_turn(turn, next(prompts, ""), tab, scope, path)
 
-    def _act(
-        self, action: Callable[[ConversationController, PromptRef], Awaitable[None]], row: Row | None = None
-    ) -> None:
+    def _act(self, action: Literal["undo", "edit", "fork"], row: Row | None = None) -> None:
         """Run an action on the given prompt, or else on the last one."""
         conversation = self._workbench.current
 
         async def run() -> None:
-            if prompt := row or await _last_prompt(conversation):
-                await action(conversation, PromptRef(session_id=conversation.info.id, row_id=prompt.id))
+            if chosen := row or await _last_prompt(conversation):
+                prompt = PromptRef(session_id=conversation.info.id, row_id=chosen.id)
+                if action == "fork":
+                    await self._fork(conversation, prompt)
+                else:
+                    await self._undo(conversation, prompt, action)
 
-        self._start(conversation, run)
+        self._start(action, run)
 
-    def _start(
-        self, conversation: ConversationController, work: Callable[[], Coroutine[Any, Any, None]]
-    ) -> None:
-        if not self._acting or self._acting.done():
+    def _start(self, name: str, work: AsyncWork) -> None:
+        conversation = self._workbench.current
+
+        async def showing_refusal() -> None:
             conversation.refuse(None)
-            self._acting = conversation.act(work())
+            try:
+                await work()
+            except RpcError as error:
+                self._queue.drop_waiting()
+                conversation.refuse(error)
+
+        self._queue.add(name, showing_refusal)
 
     async def _undo(self, conversation: ConversationController, prompt: PromptRef, purpose: Purpose) -> None:
         contents = [

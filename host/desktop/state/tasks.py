@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any, Generic, TypeVar
 
 AsyncWork = Callable[[], Awaitable[None]]
+Action = Callable[[], Coroutine[Any, Any, None]]
 LookupQuery = TypeVar("LookupQuery")
 Answer = TypeVar("Answer")
 _TIDY_UP_S = 1.0
@@ -36,6 +37,38 @@ class Tasks:
         """Cancel all, and start no more. A Qt timer can still fire when the event loop has ended."""
         self._refusal = self.start(asyncio.sleep(0))
         await self.cancel()
+
+
+class ActionQueue:
+    """Runs the user's actions one at a time, in the order in which they were asked for."""
+
+    def __init__(self, tasks: Tasks) -> None:
+        self._tasks = tasks
+        self._running: asyncio.Task[None] | None = None
+        self._waiting: dict[str, Action] = {}
+
+    def add(self, name: str, action: Action) -> None:
+        """An action that runs or waits already is not added again, so a double click does it once."""
+        running = self._running
+        if not (running and not running.done() and running.get_name() == name):
+            self._waiting.setdefault(name, action)
+        if not running:
+            self._start_next()
+
+    def drop_waiting(self) -> None:
+        self._waiting.clear()
+
+    def _start_next(self) -> None:
+        self._running = None
+        if name := next(iter(self._waiting), None):
+            self._running = self._tasks.start(self._waiting.pop(name)())
+            self._running.set_name(name)
+            self._running.add_done_callback(self._ended)
+
+    def _ended(self, task: asyncio.Task[None]) -> None:
+        if task.cancelled():
+            self.drop_waiting()
+        self._start_next()
 
 
 class Lookup(Generic[LookupQuery, Answer]):

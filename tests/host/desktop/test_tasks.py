@@ -1,5 +1,6 @@
 import asyncio
 import contextlib
+from functools import partial
 
 from host.desktop.state import tasks
 
@@ -24,3 +25,37 @@ def test_work_that_comes_after_the_loop_has_ended_is_dropped():
     group = tasks.Tasks()
     asyncio.run(group.close())
     assert group.start(asyncio.sleep(0)).cancelled()
+
+
+async def test_actions_wait_for_each_other_and_a_repeated_one_runs_once():
+    queue, log, gate, last = tasks.ActionQueue(tasks.Tasks()), [], asyncio.Event(), asyncio.Event()
+
+    async def action(name):
+        log.append(f"{name} starts")
+        await gate.wait()
+        log.append(f"{name} ends")
+        if name == "push":
+            last.set()
+
+    for name in ("commit", "commit", "push", "push"):
+        queue.add(name, partial(action, name))
+        await asyncio.sleep(0)
+    gate.set()
+    await last.wait()
+    assert log == ["commit starts", "commit ends", "push starts", "push ends"]
+
+
+async def test_an_action_that_is_cancelled_drops_those_that_wait_but_not_later_ones():
+    group, log, later = tasks.Tasks(), [], asyncio.Queue()
+    queue = tasks.ActionQueue(group)
+
+    async def push():
+        log.append("push")
+
+    queue.add("commit", asyncio.Event().wait)
+    queue.add("push", push)
+    await group.cancel()
+    queue.add("commit", partial(later.put, "again"))
+    assert await later.get() == "again"
+    await asyncio.sleep(0)
+    assert log == []
