@@ -28,10 +28,10 @@ from agent_server.changes.snapshot.opening import OpeningScan, TooLargeError
 from agent_server.changes.snapshot.packed import PackedFiles
 from agent_server.changes.snapshot.scan import Findings, Known, Scan
 from agent_server.changes.snapshot.unpacking import borrowed_contents, copied_version, copy_borrowed
+from agent_server.file_removal import remove_tree
 from agent_server.store.file_history import FileHistory, loans_folder, open_history
 from agent_server.workspace.file_reading import MB, fingerprint
 from agent_server.workspace.file_writing import Rewrite
-from agent_server.workspace.git.loans import end_loans
 from agent_server.workspace.guards import Workspace
 from protocol.wording import Sentence, say
 
@@ -95,7 +95,7 @@ class Recorder:
             return note
         finally:
             if not self._known:
-                end_loans(self._loans)
+                remove_tree(self._loans)
 
     def reopen(self) -> None:
         """Take over a turn that was left open, if it was."""
@@ -203,7 +203,7 @@ class Recorder:
             if secrets - in_use:
                 retention.remove_unused_copies(history, secrets - in_use)
         self._known = None
-        end_loans(self._loans)
+        remove_tree(self._loans)
 
     def _unpack(self, known: Known, paths: set[str], checkpoint: Checkpoint) -> None:
         """Move packed files into the snapshot. One whose content is lost is left out from now on."""

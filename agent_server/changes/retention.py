@@ -10,9 +10,9 @@ from agent_server.changes import archives, records
 from agent_server.changes.activity import all_logs
 from agent_server.changes.records import LATEST, Checkout, JournalEntry
 from agent_server.conversation import now_ms
+from agent_server.file_removal import remove_tree
 from agent_server.store.database import StorageError
 from agent_server.store.file_history import FileHistory, history_folder, loans_folder, open_history
-from agent_server.workspace.git.loans import end_loans
 from protocol.wording import say
 
 log = logging.getLogger(__name__)
@@ -46,7 +46,7 @@ def forget_conversation(checkout: Checkout, conversation_id: str, heirs: Mapping
         for key, snapshot_owner in history.snapshot_owners().items():
             if snapshot_owner == conversation_id:
                 history.remove_snapshot(key)
-                end_loans(loans_folder(checkout.paths.data_dir) / records.turn_of(key))
+                remove_tree(loans_folder(checkout.paths.data_dir) / records.turn_of(key))
         _forget_paths(history, _remove_changes_by(history, conversation_id))
         remove_unused_copies(history)
 
@@ -75,7 +75,7 @@ def prune_daily(data_dir: Path) -> None:
                 records.opening_key(loans.name) not in still_open
                 and _days_old(loans.stat().st_mtime * 1000) > 1
             ):
-                end_loans(loans)
+                remove_tree(loans)
         archives.all_archives(data_dir)  # Listing them removes those that have expired.
         marker.touch()
 

@@ -50,7 +50,7 @@ class ChangeTracker:
         self._turn_id = turn_id
         self._recorder = Recorder(checkout, conversation_id, turn_id, started_ms)
         self._watcher: FolderWatcher | None = None
-        self._head_start: asyncio.Task[None] | None = None
+        self._listing_ahead: asyncio.Task[None] | None = None
         self._has_opened = self._has_recorded = False
         self._told: list[str] = []
         self._looked_at = 0  # ns
@@ -64,8 +64,8 @@ class ChangeTracker:
         """Surrounds a wait in which the opening snapshot can be given a head start."""
 
         def begin() -> None:
-            if not (self._head_start or self._has_recorded):
-                self._head_start = asyncio.create_task(self._list_ahead())
+            if not (self._listing_ahead or self._has_recorded):
+                self._listing_ahead = asyncio.create_task(self._list_ahead())
 
         timer = asyncio.get_running_loop().call_later(_HEAD_START_AFTER_S, begin)
         try:
@@ -127,7 +127,7 @@ class ChangeTracker:
     async def finish(self, *, after_crash: bool = False) -> TurnChanges:
         """A turn that only read stores nothing. If this fails, undo closes the turn later."""
         recorder = self._recorder
-        self._end_head_start()
+        self._stop_listing_ahead()
         if not (self._has_recorded or (after_crash and self._checkout.history_file.exists())):
             self._stop_watching()
             return TurnChanges(None, [])
@@ -161,7 +161,7 @@ class ChangeTracker:
             await asyncio.shield(self._late_look)
 
     async def _begin(self) -> None:
-        self._end_head_start()
+        self._stop_listing_ahead()
         if not self._has_recorded:
             self._has_recorded = True
             with suppress(*_FAILURES):  # Undo tries again.
@@ -177,9 +177,9 @@ class ChangeTracker:
                     if not watcher.is_complete:
                         self._stop_watching()  # Other programs need the watches.
 
-    def _end_head_start(self) -> None:
-        if self._head_start:
-            self._head_start.cancel()
+    def _stop_listing_ahead(self) -> None:
+        if self._listing_ahead:
+            self._listing_ahead.cancel()
 
     def _start_watching(self) -> FolderWatcher:
         watcher = self._watcher = FolderWatcher(resolved(self._checkout.folder))

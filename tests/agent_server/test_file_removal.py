@@ -2,7 +2,7 @@ import stat
 
 import pytest
 
-from agent_server.workspace.git.loans import end_loans
+from agent_server.file_removal import remove_tree
 from tests.support.undoing import take_back, tracked, tree
 
 
@@ -17,12 +17,12 @@ def loan(put, tmp_path, workspace):
 
 def test_ending_a_loan_leaves_the_users_objects_read_only(loan, workspace):
     before = tree(workspace)
-    end_loans(loan)
+    remove_tree(loan)
     assert tree(workspace) == before and not (loan / "objects/own").exists()
 
 
 def test_a_read_only_link_is_removed(loan):
-    end_loans(loan)
+    remove_tree(loan)
     assert not loan.exists()
 
 

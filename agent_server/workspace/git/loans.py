@@ -18,7 +18,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from agent_server.file_removal import remove_tree
 from agent_server.workspace.errors import WorkspaceError
 from agent_server.workspace.file_reading import MB, read_whole
 from agent_server.workspace.git.index import Index, in_background, split_path
@@ -36,7 +35,7 @@ class _Terms(NamedTuple):
     is_linked: bool
     prefix: str  # where the index's folder is in its repository
     changed: list[str]
-    converts_all: bool
+    may_convert_any: bool
 
 
 class Loan:
@@ -61,7 +60,7 @@ class Loan:
         `attributes` are the `.gitattributes` files in and below the index's folder.
         """
         index = self._index
-        if not (self.terms and index.top) or self.terms.converts_all:
+        if not (self.terms and index.top) or self.terms.may_convert_any:
             return None
         paths = list(self.terms.changed)
         above = [each / ".gitattributes" for each in index.folder.parents if each.is_relative_to(index.top)]
@@ -120,7 +119,8 @@ class Loan:
         changed = await git.look(*_COMPARE_ALL_TIMES, "diff-files", *options, index=own / "index")
         autocrlf = await git.ask("config", "--type=bool-or-str", "core.autocrlf")
         is_linked = _link_objects(layout.common / "objects", own / "objects")
-        return _Terms(is_linked, said[1], changed.fields, autocrlf not in (None, "false"))
+        has_had_filter = _has_had_filter(await git.filters(), layout.common)
+        return _Terms(is_linked, said[1], changed.fields, has_had_filter or autocrlf not in (None, "false"))
 
 
 def can_be_asked_for(name: str) -> bool:
@@ -158,10 +158,6 @@ def read_files(git: Git, files: Sequence[tuple[str, int]]) -> Iterator[bytes | N
                 yield None if size else b""
 
 
-def end_loans(folder: Path) -> None:
-    remove_tree(folder)
-
-
 def _id_of(blob: bytes, digits: int) -> str:
     digest = hashlib.new("sha1" if digits == 40 else "sha256", b"blob %d\0" % len(blob))
     digest.update(blob)
@@ -175,6 +171,14 @@ def _batches(files: Sequence[tuple[str, int]]) -> Iterator[Sequence[tuple[str, i
         if total > _BATCH_BYTES or end == len(files):
             yield files[start:end]
             start, total = end, 0
+
+
+def _has_had_filter(configured: set[str], git_dir: Path) -> bool:
+    """A filter's work outlasts the attributes that called for it, and git still calls such a file clean.
+
+    Installing LFS configures it for every repository, so only its store shows that it was used here.
+    """
+    return bool(configured - {"lfs"}) or (git_dir / "lfs" / "objects").is_dir()
 
 
 def _may_convert(attributes: Path) -> bool:

@@ -111,6 +111,12 @@ git -c protocol.file.allow=always submodule -q add ../up sub"""
 STATES = {
     "attributes that only the index has": (f"{FILTERED}; git sparse-checkout set --no-cone d/", {"d/rot"}),
     "attributes that were edited": (f"{FILTERED}; echo > .gitattributes", {".gitattributes", "d/rot"}),
+    "a filter that no longer applies": (f"{FILTERED}; git rm -q .gitattributes; git commit -qm m", {"d/rot"}),
+    "a file that LFS no longer tracks": (
+        f"""{FILTERED.replace("filter.rot", "filter.lfs").replace("=rot", "=lfs")}
+        mkdir -p .git/lfs/objects; git rm -q .gitattributes; git config --remove-section filter.lfs""",
+        {"d/rot"},
+    ),
     "a copy of a submodule's folder": (
         f"{SUBMODULE}; touch -t 200001010000 sub/u; git -C sub status; cp -R sub copy; echo my > copy/u",
         {"copy/u"},
@@ -273,9 +279,9 @@ async def test_without_git_all_is_copied_and_the_workspaces_git_is_never_run(hom
 
 async def with_head_start(tracker):
     with tracker.waiting_for_model():
-        while not tracker._head_start:
+        while not tracker._listing_ahead:
             await asyncio.sleep(0.005)
-        await tracker._head_start
+        await tracker._listing_ahead
     return tracker
 
 
