@@ -278,6 +278,7 @@ async def test_find_reaches_files_out_of_sight_and_viewed_marks_outlast_the_wind
         await ui.until(lambda: view.selected_text().strip() == "needle")
         assert not view.document.files[10].loaded
     async with open_window(workspace, reopen=True) as ui:
+        await ui.sees("Done.")
         await ui.until(ui.git.is_possible)
         press("Shift+F7")
         entries = await ui.until(lambda: ui.review.panel.files.entries)
