@@ -32,7 +32,7 @@ class WriteQueue:
         self._open_text: tuple[int, int, list[str]] | None = None
         self._durable = False
         self._hurry = asyncio.Event()
-        self._writer: asyncio.Task[None] | None = None
+        self._writer: asyncio.Task[StorageError | None] | None = None
         self._failure: StorageError | None = None
 
     def put(
@@ -72,11 +72,13 @@ class WriteQueue:
         For a durable write, put it and drain with no await in between.
         """
         self._durable |= durable
+        failure = self._failure
         if self._writer:
             self._hurry.set()
-            await asyncio.shield(self._writer)
-        if self._failure:
-            raise self._failure
+            # The writer reports its own outcome, as another caller's retry may clear `_failure` meanwhile.
+            failure = await asyncio.shield(self._writer)
+        if failure:
+            raise failure
 
     async def try_again(self) -> None:
         """Like `drain`, but first retry the writes that failed."""
@@ -94,13 +96,14 @@ class WriteQueue:
         if self._queued and not self._writer and not self._failure:
             self._writer = asyncio.create_task(self._write_all())
 
-    async def _write_all(self) -> None:
+    async def _write_all(self) -> StorageError | None:
         try:
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(self._linger_s):
                     await self._hurry.wait()
             while self._queued and not self._failure:
                 await self._write_batch()
+            return self._failure
         finally:
             self._hurry.clear()
             self._writer = None

@@ -94,6 +94,19 @@ async def test_a_full_disk_is_named_and_loses_nothing(database, queue):
     assert await stored_text(database) == "x" * 100_000 + "y"
 
 
+async def test_a_retry_does_not_hide_a_failure_from_another_waiter(database, queue):
+    await database.read(pragma("max_page_count = 1"))
+    queue.put(writes.put_title, "long " * 20_000)
+
+    async def keep_retrying():
+        for _ in range(2):
+            with pytest.raises(StorageError):
+                await queue.try_again()
+
+    outcomes = await asyncio.gather(keep_retrying(), queue.try_again(), return_exceptions=True)
+    assert [type(each) for each in outcomes] == [type(None), StorageError]
+
+
 async def test_a_locked_database_is_named(database, queue):
     with contextlib.closing(sqlite3.connect(database.path, isolation_level=None)) as other:
         other.execute("BEGIN IMMEDIATE")
