@@ -45,6 +45,7 @@ class NotificationMethod(Generic[Params]):
 
 
 INITIALIZE = RequestMethod("initialize", "to_server", m.InitializeParams, m.InitializeResult)
+PREPARE_TO_QUIT = RequestMethod("server/prepareToQuit", "to_server", m.Empty, m.Empty)
 SESSION_CREATE = RequestMethod("session/create", "to_server", m.CreateSession, m.SessionRef)
 SESSION_LIST = RequestMethod("session/list", "to_server", m.ListSessions, m.SessionList)
 SESSION_SNAPSHOT = RequestMethod("session/snapshot", "to_server", m.SessionRef, Snapshot)

@@ -1,4 +1,4 @@
-"""The `session/` methods."""
+"""The `session/` methods, and `server/prepareToQuit`, which concerns every open conversation."""
 
 from agent_server.rpc.router import Router
 from agent_server.sessions.registry import Sessions
@@ -63,4 +63,9 @@ def register(router: Router, sessions: Sessions) -> None:
     @router.handles(methods.SESSION_DELETE)
     async def delete(params: m.SessionRef) -> m.Empty:
         await sessions.delete(params.session_id)
+        return m.Empty()
+
+    @router.handles(methods.PREPARE_TO_QUIT)
+    async def prepare_to_quit(_: m.Empty) -> m.Empty:
+        await sessions.stop_and_save()
         return m.Empty()

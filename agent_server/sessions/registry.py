@@ -146,6 +146,10 @@ class Sessions:
             await self._recovered(subagent.id)
         return await self._database.read(lambda db: reads.export(db, conversation))
 
+    async def stop_and_save(self) -> None:
+        """Do that for every open conversation. Raises StorageError if quitting now would lose something."""
+        await asyncio.gather(*(session.stop_and_save() for session in self._open.values()))
+
     async def close(self) -> None:
         await asyncio.gather(*(session.close() for session in self._open.values()))
         await self._services.mcp.aclose()

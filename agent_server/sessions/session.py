@@ -248,17 +248,21 @@ class Session:
             self._has_rows = False
             self.live.feed.replace_rows_silently((), has_older=False)
 
-    async def close(self) -> None:
-        self._closing = True
+    async def stop_and_save(self) -> None:
+        """End the turn and the jobs, and try again to write what the disk refused. Raises StorageError."""
         async with self._one_at_a_time:
             if self._turn:
                 self._turn.stop("interrupted")
         if self._finishing:
-            await self._finishing
+            await asyncio.shield(self._finishing)  # A host that stops waiting must not cut the saving short.
         await self.live.jobs.stop_all("with Holdfast")
         if self.state is SessionState.LOCKED:
-            with contextlib.suppress(StorageError):
-                await self._stored.save()
+            await self._stored.save()
+
+    async def close(self) -> None:
+        self._closing = True
+        with contextlib.suppress(StorageError):
+            await self.stop_and_save()
         # A host that shows no titles may leave as soon as its turn ends, before the title can arrive.
         if (title := self._background.get("title")) and not self._services.host_capabilities.shows_titles:
             await asyncio.wait([title], timeout=TITLE_PATIENCE_S)

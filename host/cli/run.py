@@ -20,6 +20,7 @@ from protocol.messages import (
     Attachment,
     ConfigureSession,
     CreateSession,
+    Empty,
     InitializeResult,
     SessionRef,
     StartTurn,
@@ -100,7 +101,22 @@ async def run_turn(client: Client, host: HeadlessHost, options: argparse.Namespa
         remark(f"holdfast: {result.error.message}\nTo go on: holdfast sessions resume {place}{session_id}")
     elif result.status == "max_steps":
         remark(f"holdfast: --max-steps {options.max_steps} ended the turn before it was finished.")
-    return _EXIT_STATUS[result.status]
+    # A remote's server stays until it has saved everything.
+    is_saved = bool(options.remote) or await _save_before_exit(client, result)
+    return _EXIT_STATUS[result.status] or int(not is_saved)
+
+
+async def _save_before_exit(client: Client, result: TurnResult) -> bool:
+    """Return whether everything is stored. If it is not, say so."""
+    try:
+        await client.call(methods.PREPARE_TO_QUIT, Empty())
+    except RpcError as error:
+        if error.code == Code.STORAGE:
+            if not (result.error and result.error.message == error.message):
+                remark(f"holdfast: {error.message}")
+            remark("holdfast: The end of this turn could not be saved, and is lost. Changes to files stay.")
+            return False
+    return True
 
 
 async def _resume(client: Client, session: SessionRef, mirror: Mirror) -> TurnRef:

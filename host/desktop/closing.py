@@ -1,4 +1,4 @@
-"""Closing the window while work goes on: the question, and the time in the background."""
+"""Closing the window while work goes on or something is unsaved: the questions, and the background."""
 
 from PySide6.QtCore import QObject, QTimer
 
@@ -17,13 +17,42 @@ class CloseGuard(QObject):
         super().__init__(frame)
         self._frame, self._workbench, self._notifier = frame, workbench, notifier
         self._question: Dialog | None = None
+        self._has_agreed_to_stop = False
         self.linger = QTimer(self, singleShot=True, interval=_LINGER_MS)
         self.linger.timeout.connect(self._quit_if_done)
         frame.may_close = self._may_close
         workbench.changed.connect(self._watch)
 
+    async def wait_until_closed(self) -> None:
+        """Return when Holdfast may exit. The window closes at once, and comes back if saving then fails."""
+        frame = self._frame
+        await frame.closed.wait()
+        while frame.may_reopen and (problem := await self._workbench.prepare_to_quit()) and frame.may_reopen:
+            self._has_agreed_to_stop = False
+            frame.closed.clear()
+            frame.bring_forward()
+            self._question = self._ask_about_unsaved(problem)
+            await frame.closed.wait()
+            if self._question:  # The window was closed again instead of answering.
+                self._question.finish()
+
+    def _ask_about_unsaved(self, problem: str) -> Dialog:
+        text = self.tr("If you quit now, it is lost. Changes to your files stay.")
+        dialog = Dialog(self._frame, self.tr("Your latest work is not saved"), f"{problem}\n\n{text}", 500)
+        dialog.add_button(self.tr("Cancel"), "")
+        dialog.add_button(self.tr("Quit without saving"), "quit")
+        dialog.add_button(self.tr("Try again"), "again", "primary")
+        dialog.finished.connect(self._answered_about_unsaved)
+        dialog.open()
+        return dialog
+
+    def _answered_about_unsaved(self, answer: str) -> None:
+        self._question = None
+        if answer:
+            (self._frame.quit if answer == "quit" else self._frame.close)()
+
     def _may_close(self) -> bool:
-        if not self._workbench.working or self._frame.in_background:
+        if not self._workbench.working or self._frame.in_background or self._has_agreed_to_stop:
             return True
         if not self._question:
             self._question = self._ask()
@@ -51,7 +80,8 @@ class CloseGuard(QObject):
             words = self.tr("Waiting for you") if asking else self.tr("Working in the background")
             self._notifier.show(asking or working[0], words)
         elif answer:
-            self._frame.quit()
+            self._has_agreed_to_stop = True
+            self._frame.close()
 
     def _watch(self) -> None:
         if self._frame.in_background and not self._workbench.working:
@@ -59,4 +89,4 @@ class CloseGuard(QObject):
 
     def _quit_if_done(self) -> None:
         if self._frame.in_background and not self._workbench.working:
-            self._frame.quit()
+            self._frame.close()

@@ -104,10 +104,11 @@ async def _run(folder: str | None, process: ServerProcess, instance: SingleInsta
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             asyncio.get_running_loop().add_signal_handler(number, frame.quit)
     with loading():
-        workbench = (await show_window(frame, folder, process)).workbench
+        window = await show_window(frame, folder, process)
+    workbench = window.workbench
     try:
         workbench.reopen_last()
         instance.serve(frame, lambda folder: workbench.open_folder(folder, resume=frame.in_background))
-        await frame.closed.wait()
+        await window.close_guard.wait_until_closed()
     finally:
         await workbench.close()

@@ -22,6 +22,7 @@ class WindowFrame(QFrame):
         self.closed = asyncio.Event()
         self.may_close: Callable[[], bool] = lambda: True
         self.in_background = False  # If true, the window was closed, and the work goes on.
+        self.may_reopen = True  # If false, the window stays closed even if something is unsaved.
         self._content: QWidget | None = None
         self._whole = QVBoxLayout(self)
         self._whole.setContentsMargins(0, 0, 0, 0)
@@ -42,8 +43,8 @@ class WindowFrame(QFrame):
         self.setWindowTitle(f"{folder_name(folder)} – Holdfast" if folder else "Holdfast")
 
     def quit(self) -> None:
-        """Close at once, whatever is running."""
-        self.may_close = lambda: True
+        """Close at once and for good, whatever is running or unsaved."""
+        self.may_reopen = False
         self.close()
 
     def go_to_background(self) -> None:
@@ -61,7 +62,7 @@ class WindowFrame(QFrame):
         self.in_background = False
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        event.setAccepted(self.may_close())
+        event.setAccepted(not self.may_reopen or self.may_close())
         if event.isAccepted():
             self.preferences.set_geometry(self.saveGeometry())
             self.closed.set()

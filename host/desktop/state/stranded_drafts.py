@@ -14,9 +14,9 @@ from protocol.messages import Empty
 from protocol.writing import Draft, DraftList
 
 
-def keep(drafts: Sequence[Draft]) -> None:
-    if drafts:
-        _write((*_kept(), *drafts))
+def keep(drafts: Sequence[Draft]) -> bool:
+    """Return whether the drafts are on disk."""
+    return not drafts or _write(tuple(dict.fromkeys((*_kept(), *drafts))))
 
 
 async def hand_to(client: Client) -> None:
@@ -48,16 +48,16 @@ def _kept() -> tuple[Draft, ...]:
         return ()
 
 
-def _write(drafts: Sequence[Draft]) -> None:
+def _write(drafts: Sequence[Draft]) -> bool:
     if not drafts:
-        QFile.remove(str(_file()))
-        return
+        return QFile.remove(str(_file()))
     QDir().mkpath(str(_file().parent))
     file = QSaveFile(str(_file()))
-    if file.open(QIODevice.OpenModeFlag.WriteOnly):
-        file.setPermissions(QFileDevice.Permission.ReadOwner | QFileDevice.Permission.WriteOwner)
-        file.write(DraftList(drafts=tuple(drafts)).model_dump_json().encode())
-        file.commit()
+    if not file.open(QIODevice.OpenModeFlag.WriteOnly):
+        return False
+    file.setPermissions(QFileDevice.Permission.ReadOwner | QFileDevice.Permission.WriteOwner)
+    file.write(DraftList(drafts=tuple(drafts)).model_dump_json().encode())
+    return file.commit()
 
 
 def _file() -> Path:

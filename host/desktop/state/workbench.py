@@ -34,6 +34,7 @@ from protocol.state import Question, SessionInfo, TurnResult
 PAGE = 60
 KEPT_OPEN = 3  # This many recent conversations keep their rows, so that going back is instant.
 _LAST_SAVE_S = 5
+_PREPARE_TO_QUIT_S = 12  # A locked database takes 5 s to report, and an earlier try may be under way.
 _SANDBOX_CHECK_MS = 1000
 
 
@@ -207,13 +208,32 @@ class Workbench(QObject):
         self.changed.emit()
         await self.client.disconnect(machine)
 
-    async def close(self) -> None:
+    async def prepare_to_quit(self) -> str | None:
+        """End the local work, and save everything. If something is still unsaved, return why."""
+        await self._save_drafts()
+        try:
+            if self.server_state == "ready":
+                async with asyncio.timeout(_PREPARE_TO_QUIT_S):
+                    await self.client.call(methods.PREPARE_TO_QUIT, Empty())
+        except TimeoutError:
+            return self.tr("The agent server has not finished saving.")
+        except RpcError as error:
+            if error.code == Code.STORAGE:
+                return error.message
+        if not stranded_drafts.keep(self.drafts.unsaved()):
+            return self.tr("What you have typed and not sent cannot be saved. Check that the disk has space.")
+        return None
+
+    async def _save_drafts(self) -> None:
         with contextlib.suppress(TimeoutError):  # A server that hangs must not keep the window open.
             async with asyncio.timeout(_LAST_SAVE_S):
                 await self.sends_settled()  # Otherwise, what was just sent would stay a draft.
                 if any(each.draft or each.attachments for each in self.conversations):
-                    await self._restorer.restore_once()
+                    await asyncio.shield(self._restorer.restore_once())
                 await self.drafts.save()
+
+    async def close(self) -> None:
+        await self._save_drafts()
         stranded_drafts.keep(self.drafts.unsaved())
         await self.tasks.cancel()
         await self.client.close()

@@ -536,6 +536,22 @@
         <translation>取消</translation>
     </message>
     <message>
+        <source>If you quit now, it is lost. Changes to your files stay.</source>
+        <translation>如果现在退出，这些内容将会丢失。对文件的修改会保留。</translation>
+    </message>
+    <message>
+        <source>Your latest work is not saved</source>
+        <translation>最近的工作尚未保存</translation>
+    </message>
+    <message>
+        <source>Quit without saving</source>
+        <translation>不保存并退出</translation>
+    </message>
+    <message>
+        <source>Try again</source>
+        <translation>重试</translation>
+    </message>
+    <message>
         <source>Stop and quit</source>
         <translation>停止并退出</translation>
     </message>
@@ -7048,6 +7064,17 @@
     <message>
         <source>Go on in {folder}</source>
         <translation>继续使用 {folder}</translation>
+    </message>
+</context>
+<context>
+    <name>Workbench</name>
+    <message>
+        <source>The agent server has not finished saving.</source>
+        <translation>智能体服务尚未完成保存。</translation>
+    </message>
+    <message>
+        <source>What you have typed and not sent cannot be saved. Check that the disk has space.</source>
+        <translation>你已输入但未发送的内容无法保存。请检查磁盘是否还有空间。</translation>
     </message>
 </context>
 <context>
