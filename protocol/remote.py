@@ -17,11 +17,20 @@ class UseModel(RemoteRef):
     is_claimed: bool = False  # Only the remote has named it, so it is checked, and adds no provider.
 
 
+class Withheld(Frozen):
+    """The settings that a remote is not given. They are only named, as their values may be secret."""
+
+    servers: tuple[str, ...] = ()
+    hooks: dict[int, str] = {}  # This maps a hook's number in config.toml to its event.
+    table: str = ""  # This is the heading of the remote's table in config.toml, which can share them.
+
+
 class RemoteSettings(Frozen):
     """What a remote server is told of the desktop's settings. It keeps them in memory only."""
 
     toml: str = Field(repr=False)
     relayed_origins: tuple[str, ...] = ()  # Model requests to these go through the link.
+    withheld: Withheld = Field(default_factory=Withheld)
 
 
 class RemoteAccess(Frozen):

@@ -28,6 +28,7 @@ from protocol.jsonrpc.peer import Counterpart
 from protocol.mcp import TokenRequest
 from protocol.messages import HostCapabilities
 from protocol.setup import Route
+from protocol.wording import Sentence
 
 
 @dataclass
@@ -79,6 +80,10 @@ class Services:
     def config(self) -> Config:
         """Read config.toml anew, so that an edit needs no restart. Raises ConfigError."""
         return self._config_from(read_text(self.paths.config_file))
+
+    def config_warnings(self, config: Config) -> list[Sentence]:
+        """Say which of the user's settings `config` lacks. Only a remote's server can lack any."""
+        return []
 
     @cached_property
     def _config_from(self) -> Callable[[str], Config]:

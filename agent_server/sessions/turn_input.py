@@ -41,7 +41,7 @@ class PreparedTurn(NamedTuple):
     skills: Skills
     input: TurnInput
     hooks: tuple[Hook, ...] = ()
-    hook_warnings: Sequence[tuple[Sentence, str]] = ()
+    warnings: Sequence[tuple[Sentence, str]] = ()  # Each comes with the version of its problem.
 
 
 async def read_prompt(text: str, attachments: Sequence[Attachment], cwd: str) -> tuple[Text | Media, ...]:

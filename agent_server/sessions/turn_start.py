@@ -111,6 +111,7 @@ async def prepare_turn(services: Services, conversation: Conversation, turn_inpu
     model.check(() if is_unknown else turn_input.media, schema)
     declared = await read_declarations(services, Path(conversation.cwd))
     hooks, warnings = declared.runnable_hooks(config), declared.hook_warnings()
+    warnings += [(each, "") for each in services.config_warnings(config)]
     return PreparedTurn(config, model, instructions, skills, turn_input, hooks, warnings)
 
 
@@ -257,7 +258,7 @@ def _launch(
         """Update the MCP tools. The loop calls this, so that Stop can end the wait for a slow server."""
         for problem in () if parent else prepared.instructions.problems:
             state.warn_once(problem)
-        for warning, version in () if parent else prepared.hook_warnings:
+        for warning, version in () if parent else prepared.warnings:
             state.warn_once(warning, version)
         if not as_parent.mcp and isinstance(role, Assignment):
             as_parent.mcp = role.parent.mcp and McpToolset(services, state, context, role.parent.mcp.servers)

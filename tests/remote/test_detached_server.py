@@ -238,3 +238,22 @@ def test_an_answer_cannot_name_the_desktops_files():
     assert confined(prompt).attachments == (pasted,)
     for url, kept in (("https://git.example/pull/1", True), ("file:///program.exe", False)):
         assert confined(methods.GIT_PULL_REQUEST.result(output="", url=url)).url == (url if kept else None)
+
+
+async def test_a_conversation_is_told_once_what_was_withheld(home, provider, start_sshd, desktops, tmp_path):
+    (own := tmp_path / "own").mkdir()
+    (own / "config.toml").write_text('[mcp.own]\ncommand = "server"\nenabled = false\n')
+    box = start_sshd(variables={"HOLDFAST_HOME": own})
+    private = "".join(f'[mcp.{name}]\ncommand = "server hunter2"\n' for name in ("tracker", "own", "off"))
+    guard = '[[hooks]]\nevent = "PreToolUse"\ncommand = "./guard.sh{}"\n'.format
+    write_remote_config(
+        home, provider, f"{box.table()}{private}enabled = false\n{guard('')}{guard(' hunter2')}"
+    )
+    provider.default = Reply("Done.")
+    chat = await desktops(box).chat()
+    await chat.say()
+    await chat.say()
+    servers, hooks = (row.text for row in chat.rows("notice"))
+    assert ": tracker. " in servers and "share_mcp under [remotes.box]" in servers
+    assert ": #2 (PreToolUse). " in hooks and "share_hooks = true under [remotes.box]" in hooks
+    assert "hunter2" not in servers + hooks

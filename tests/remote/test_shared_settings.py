@@ -11,6 +11,7 @@ from agent_server.llm.manager import ModelManager
 from agent_server.paths import Paths
 from agent_server.remote.desktop.grants import grant
 from agent_server.remote.desktop.shared_settings import shared_settings
+from protocol.remote import Withheld
 from tests.support.remote import KEY
 
 
@@ -138,3 +139,13 @@ def test_a_hook_that_may_hold_a_secret_fails_there_until_it_is_shared(home):
     assert stand_in.returncode == 126 and "Hook 13" in stand_in.stderr and "share_hooks" in stand_in.stderr
     here, there, _ = share(home, text + "[remotes.box]\nshare_hooks = true", {})
     assert there.settings.hooks == here.settings.hooks
+
+
+def test_what_is_withheld_is_named_with_the_table_that_shares_it(home):
+    text = '[mcp.db]\ncommand = "server hunter2"\n[[hooks]]\nevent = "Stop"\ncommand = "./log.sh hunter2"\n'
+    shared = share(home, text + "[remotes.Box]", {})[2]
+    assert shared.withheld == Withheld(servers=("db",), hooks={1: "Stop"}, table="[remotes.Box]")
+    assert "hunter2" not in shared.model_dump_json()
+    here = share(home, text + '[remotes."ann@box"]\nshare_mcp = ["db"]\nshare_hooks = true', {})[0]
+    shared = shared_settings(here, "ann@box", ModelManager(Paths(home, home, home), {}))
+    assert shared.withheld == Withheld(table='[remotes."ann@box"]')

@@ -8,11 +8,11 @@ import tomlkit
 from agent_server.config import Config
 from agent_server.config.addresses import is_loopback, origin_of
 from agent_server.config.providers import ENDPOINTS, Provider
-from agent_server.config.settings import HookSettings, McpServerSettings, RemoteMachine, Table
+from agent_server.config.settings import McpServerSettings, RemoteMachine, Table
 from agent_server.llm.manager import ModelManager
 from agent_server.remote.desktop.grants import granted
 from agent_server.remote.desktop.private_settings import hook_may_hold_secret, server_may_hold_secret
-from protocol.remote import RemoteSettings
+from protocol.remote import RemoteSettings, Withheld
 
 # A remote knows the desktop's built-in model by this address.
 _BUILT_IN_URL = "http://desktop-model.localhost/v1"
@@ -27,9 +27,13 @@ _WITHHELD_HOOK = (
 
 
 def machine_named(config: Config, name: str) -> RemoteMachine:
+    return config.settings.remotes.get(_table_key(config, name)) or RemoteMachine.model_construct()
+
+
+def _table_key(config: Config, name: str) -> str:
+    """Return a remote's name as its table spells it, which may be in another letter case."""
     tables = config.settings.remotes
-    in_any_case = (table for each, table in tables.items() if each.lower() == name.lower())
-    return tables.get(name) or next(in_any_case, None) or RemoteMachine.model_construct()
+    return name if name in tables else next((each for each in tables if each.lower() == name.lower()), name)
 
 
 def address_on_remote(provider: Provider) -> str:
@@ -55,13 +59,30 @@ def shared_settings(config: Config, name: str, models: ModelManager) -> RemoteSe
         for id_, each in settings.mcp.items()
         if id_ in machine.share_mcp or not _is_tied_to_desktop(each)
     }
-    document["hooks"] = [_hook_table(number, each, machine) for number, each in enumerate(settings.hooks, 1)]
+    hooks = dict(enumerate(settings.hooks, 1))
+    withheld = Withheld(
+        servers=tuple(
+            id_ for id_, each in settings.mcp.items() if each.enabled and id_ not in document["mcp"]
+        ),
+        hooks={
+            n: each.event
+            for n, each in hooks.items()
+            if not machine.share_hooks and hook_may_hold_secret(each)
+        },
+        table=f"[remotes.{tomlkit.key(_table_key(config, name)).as_string()}]",
+    )
+    document["hooks"] = [
+        _written(each) | ({"command": _WITHHELD_HOOK.format(number=n)} if n in withheld.hooks else {})
+        for n, each in hooks.items()
+    ]
     origins = {origin_of(address_on_remote(each)) for each in providers.values()}
     near = {origin_of(each.source) for each in settings.gateways if _is_on_loopback(each.to)}
     relayed = {each for each in origins if machine.no_route or _is_on_loopback(each) or each in near}
     direct = origins - relayed
     document["gateways"] = [_written(each) for each in settings.gateways if origin_of(each.source) in direct]
-    return RemoteSettings(toml=tomlkit.dumps(document), relayed_origins=tuple(sorted(relayed)))
+    return RemoteSettings(
+        toml=tomlkit.dumps(document), relayed_origins=tuple(sorted(relayed)), withheld=withheld
+    )
 
 
 def _provider_table(provider: Provider, config: Config, models: ModelManager) -> dict[str, Any]:
@@ -91,12 +112,6 @@ def _provider_table(provider: Provider, config: Config, models: ModelManager) ->
 def _is_tied_to_desktop(server: McpServerSettings) -> bool:
     has_credential = server.env_file or server.oauth or server_may_hold_secret(server)
     return bool(has_credential) or _is_on_loopback(server.url or "")
-
-
-def _hook_table(number: int, hook: HookSettings, machine: RemoteMachine) -> dict[str, Any]:
-    if machine.share_hooks or not hook_may_hold_secret(hook):
-        return _written(hook)
-    return _written(hook) | {"command": _WITHHELD_HOOK.format(number=number)}
 
 
 def _is_on_loopback(url: str) -> bool:

@@ -4798,6 +4798,14 @@
         <translation>此项必须回答。</translation>
     </message>
     <message>
+        <source>This remote was not given these MCP servers, as they may hold a secret or listen only on your computer: {names}. To send one, name it in share_mcp under {table} in your config.toml.</source>
+        <translation>以下 MCP 服务器可能含有机密，或只在你的电脑上监听，因此没有发送给此远程机器：{names}。如需发送，请在你的 config.toml 中把它的名称加入 {table} 下的 share_mcp。</translation>
+    </message>
+    <message>
+        <source>This remote was not given these hooks of your config.toml, as they may hold a secret: {hooks}. They fail here. To send them, set share_hooks = true under {table} in that file.</source>
+        <translation>你的 config.toml 中的以下钩子可能含有机密，因此没有发送给此远程机器：{hooks}。它们在这里会失败。如需发送，请在该文件的 {table} 下设置 share_hooks = true。</translation>
+    </message>
+    <message>
         <source>This repository has a filter with “=” in its name, so it is not looked at.</source>
         <translation>此仓库有一个名称含“=”的过滤器，因此不会查看它。</translation>
     </message>
