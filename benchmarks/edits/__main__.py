@@ -10,15 +10,15 @@ unless Holdfast has no wrong result of either sort, and the most right ones.
 import argparse
 import json
 import random
-import re
 import shutil
 import sys
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
+from benchmarks.edits.cases import OUTCOMES, Case
 from benchmarks.edits.damages import ALREADY_MADE, DAMAGES, Edit
 from benchmarks.edits.hunks import hunks_of
 from benchmarks.field import provider
@@ -28,26 +28,11 @@ from benchmarks.field.isolation import isolate
 
 MIN_HUNKS = 500
 _CALLS_PER_STEP = 100
-_OUTCOMES = ("right", "refused", "spaces", "wrong")
-_LINE_END = re.compile(r"[ \t]+$", re.MULTILINE)
 _ARGUMENTS: dict[str, Callable[[str, Edit], dict[str, Any]]] = {
     "Holdfast": lambda path, edit: {"path": path, "old_text": edit.old, "new_text": edit.new},
     "OpenCode": lambda path, edit: {"filePath": path, "oldString": edit.old, "newString": edit.new},
     "pi": lambda path, edit: {"path": path, "edits": [{"oldText": edit.old, "newText": edit.new}]},
 }
-
-
-class Case(NamedTuple):
-    damage: str
-    suffix: str
-    before: str
-    edit: Edit
-    right: str
-
-    def outcome(self, after: str) -> str:
-        if after in (self.before, self.right):
-            return "refused" if after == self.before else "right"
-        return "spaces" if _LINE_END.sub("", after) == _LINE_END.sub("", self.right) else "wrong"
 
 
 def main() -> int:
@@ -67,13 +52,13 @@ def main() -> int:
         _keep_opencode_from_formatting(bench.opencode)
         outcomes = [_outcomes(bench, agent, cases) for agent in (bench.holdfast, bench.opencode, bench.pi)]
 
-    print(f"\n{' / '.join(_OUTCOMES):34}", *(f"{name:>22}" for name in _ARGUMENTS))
+    print(f"\n{' / '.join(OUTCOMES):34}", *(f"{name:>22}" for name in _ARGUMENTS))
     for damage in [*DAMAGES, "all"]:
         counts = [
             Counter(o for o, c in zip(each, cases, strict=True) if damage in (c.damage, "all"))
             for each in outcomes
         ]
-        print(f"{damage:34}", *(f"{' / '.join(str(count[o]) for o in _OUTCOMES):>22}" for count in counts))
+        print(f"{damage:34}", *(f"{' / '.join(str(count[o]) for o in OUTCOMES):>22}" for count in counts))
     ours, *theirs = counts
     return int(ours["wrong"] + ours["spaces"] > 0 or any(each["right"] >= ours["right"] for each in theirs))
 

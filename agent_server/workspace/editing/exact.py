@@ -120,6 +120,8 @@ def _may_count_from_line(above: str, old: str, lines: Sequence[str], following: 
         return False
     brackets = _open_brackets(first)
     columns = (*brackets, *_text_columns(first))
+    if first.startswith("/*") and later[0].lstrip().startswith("*"):
+        columns = (*columns, 1)  # A block comment's stars line up.
     if typed > margin:
         # The line is deeper on either reading. It stays only if the file's margin alone explains how deep.
         return typed in columns or typed - margin not in (*columns, *_STEPS)

@@ -65,6 +65,11 @@ FORGIVEN = [
     ("A\n  End.\n", "End.", "Or:\n\n- b\n\nEnd.", "A\n  Or:\n\n  - b\n\n  End.\n"),
     ("f\n  go\n", "go", "if a\n  b\nend\ngo", "f\n  if a\n    b\n  end\n  go\n"),
     # Here they count from the file's margin.
+    *(
+        (f"f {{\n{pad}go()\n}}\n", "go()", typed, f"f {{\n{pad}{typed}\n}}\n")
+        for pad in ("  ", "    ", "\t")
+        for typed in (f"/**\n{pad} * Why.\n{pad} */\n{pad}go()", f"/* Why,\n{pad} * and how. */\n{pad}go()")
+    ),
     ("f {\n  a;\n  b;\n}\n", "a;", "a;\n# if WIDE", "f {\n  a;\n# if WIDE\n  b;\n}\n"),
     (PY, "a = 1", "a = f(1,\n              2)", PY.replace("a = 1", "a = f(1,\n              2)")),
     (PY, "return a", "return a\n    x = 1", PY + "    x = 1\n"),
@@ -110,6 +115,8 @@ REFUSED = [
     ("impl A {\n    where F: G\n}\n", "where F: G", "where\n    F: G,", "how deep"),
     ("f {\n  go()\n}\n", "go()", "if (a) return b(1)\n  go()", "how deep"),
     (" * fruit\n   - fig\n", "* fruit", "* fruit\n  - plum", "how deep"),
+    ("  * fruit\n    - fig\n", "- fig", "- fig\n  * nut", "how deep"),
+    ("f {\n  go()\n}\n", "go()", "/* Why,\n   and how. */\n  go()", "how deep"),
     ("Use:\n    -q  Hush.\n", "-q  Hush.", "-q, --quiet  Hush, and\n             stop.", "how deep"),
     (PY, "a = 1", "a = print(join(\n          1))", "how deep"),
     (PY, "a = 1", "a = some + other +\n         more", "how deep"),
