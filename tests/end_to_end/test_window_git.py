@@ -283,3 +283,33 @@ async def test_find_reaches_files_out_of_sight_and_viewed_marks_outlast_the_wind
         press("Shift+F7")
         entries = await ui.until(lambda: ui.review.panel.files.entries)
         assert [each.icon for each in entries[:2]] == ["check", "file"]
+
+
+@window_test
+async def test_a_push_waits_for_the_commit_under_way_and_is_dropped_if_that_fails(
+    home, provider, workspace, tmp_path
+):
+    write_config(home, provider, top='mode = "edit"')
+    remote = bare_remote(repository(workspace, {"a.txt": "a\n"}), tmp_path / "remote.git")
+    provider.script(Reply(Call("write", path="b.txt", content="b\n")), Reply("Done."))
+
+    async def commit_and_push(message):
+        press("F7")
+        await dialog_named(ui, "Commit to")
+        type_text(message)
+        for keys in ("Ctrl+Return", "Esc", "Ctrl+Shift+F7"):
+            press(keys)
+
+    async with open_window(workspace) as ui:
+        await ui.ask("Go")
+        await ui.until(ui.git.can_push)
+        (lock := workspace / ".git/index.lock").touch()
+        await commit_and_push("Add b")
+        await dialog_named(ui, "Nothing was committed")
+        await settle()
+        assert not ui.git.notice.isVisible()
+        press("Esc")
+        lock.unlink()
+        await commit_and_push("")
+        await told(ui, "Pushed main")
+        assert git(remote, "log", "-1", "--format=%s", "main") == "Add b"
