@@ -28,6 +28,8 @@ _MENTIONS = {
 }
 _MOST_FIRST_TURNS = 3
 _THINKING_S = 1
+# Git for Windows converts line ends by default. With "input", the files here stay as they are.
+_CONVERTING = {"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "core.autocrlf", "GIT_CONFIG_VALUE_0": "input"}
 
 
 def measure(bench: Bench) -> Iterator[Row]:
@@ -45,11 +47,11 @@ def measure(bench: Bench) -> Iterator[Row]:
 
 
 @contextmanager
-def _new_server(bench: Bench) -> Iterator[Server]:
+def _new_server(bench: Bench, **variables: str) -> Iterator[Server]:
     """It has no history of the tree. A turn in another folder has made it load its code."""
     home = tempfile.mkdtemp(dir=bench.scratch)
     shutil.copy(Path(bench.holdfast.environ["HOLDFAST_HOME"], "config.toml"), home)
-    with running_server(bench.holdfast.environ | {"HOLDFAST_HOME": home}) as server:
+    with running_server(bench.holdfast.environ | {"HOLDFAST_HOME": home} | variables) as server:
         responses = call(0, "bash", {"command": "date > warm"}), answer(["Done."], 1)
         bench.provider.play(lambda number, body: responses[number])
         server.turn(server.conversation(bench.workspace))
@@ -139,6 +141,12 @@ def _changing(bench: Bench, tree: Path) -> Iterator[Row]:
         with _new_server(bench) as server:
             which = f"in a first turn whose model takes {_THINKING_S} s"
             one_round(server, server.conversation(tree), which, _THINKING_S)
+        with _new_server(bench, **_CONVERTING) as server:
+            conversation = server.conversation(tree)
+            for which in ("first", "second"):
+                taken = changing_turn(bench, server, conversation, 0)["delay before the first command"]
+                times.setdefault(f"with core.autocrlf, before the {which} turn's command", []).append(taken)
+                review_and_undo(server, conversation, tree)
 
     status = times.pop("git status")
     for title, ours in times.items():
