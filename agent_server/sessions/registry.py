@@ -147,7 +147,7 @@ class Sessions:
         return await self._database.read(lambda db: reads.export(db, conversation))
 
     async def stop_and_save(self) -> None:
-        """Do that for every open conversation. Raises StorageError if quitting now would lose something."""
+        """End all turns and jobs, and save. Raises StorageError if quitting now would lose something."""
         await asyncio.gather(*(session.stop_and_save() for session in self._open.values()))
 
     async def close(self) -> None:

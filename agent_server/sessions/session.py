@@ -71,7 +71,7 @@ class Session:
         self._turn: Turn | None = None
         self._finishing: asyncio.Task[None] | None = None  # This runs `finish_turn` for the latest turn.
         self._background: dict[str, asyncio.Task[None]] = {}
-        self._closing = False
+        self._host_is_leaving = False  # This holds the queue, until the user sends something again.
         self._has_rows = True
 
     @property
@@ -100,6 +100,7 @@ class Session:
 
     async def start(self, kind: TurnKind, asked: StartTurn | None = None) -> str:
         """Start a turn, and return its id once it is on disk."""
+        self._host_is_leaving = False
         async with self._one_at_a_time:
             turn_input = None
             if asked:
@@ -120,6 +121,7 @@ class Session:
 
     async def resume_as_scheduled(self, at: int | None) -> None:
         """Resume if `at` is still the stored time. Starting clears it, so one of several hosts gets here."""
+        self._host_is_leaving = False
         async with self._one_at_a_time, self._locked():
             if at and self.live.conversation.resume_at == at:
                 try:
@@ -167,6 +169,7 @@ class Session:
             self._turn.supervisor.retry_now()
 
     async def enqueue(self, wanted: Enqueue) -> None:
+        self._host_is_leaving = False
         async with self._one_at_a_time:
             parts = await read_prompt(wanted.text, wanted.attachments, self.live.conversation.cwd)
             parts += await command_parts(self._services, self.live.conversation, wanted.text)
@@ -179,6 +182,7 @@ class Session:
 
     async def send_queued(self, queued_id: str) -> None:
         """Start a turn with a queued prompt, or steer the running turn with it."""
+        self._host_is_leaving = False
         async with self._one_at_a_time:
             self.live.serves_queue = True
             if self.state is SessionState.RUNNING:
@@ -250,6 +254,7 @@ class Session:
 
     async def stop_and_save(self) -> None:
         """End the turn and the jobs, and try again to write what the disk refused. Raises StorageError."""
+        self._host_is_leaving = True  # A turn that is just completing must not start the next prompt.
         async with self._one_at_a_time:
             if self._turn:
                 self._turn.stop("interrupted")
@@ -260,7 +265,6 @@ class Session:
             await self._stored.save()
 
     async def close(self) -> None:
-        self._closing = True
         with contextlib.suppress(StorageError):
             await self.stop_and_save()
         # A host that shows no titles may leave as soon as its turn ends, before the title can arrive.
@@ -324,7 +328,7 @@ class Session:
         async with self._one_at_a_time:
             last, queued = self.live.conversation.last_turn, self.live.queue.next
             may_go = (last is None or last.status == "completed") and self.state is not SessionState.RUNNING
-            if queued and may_go and self.live.serves_queue and not self._closing:
+            if queued and may_go and self.live.serves_queue and not self._host_is_leaving:
                 # A refused prompt stays in the queue, and sending it by hand tells the user why.
                 with contextlib.suppress(*_REFUSALS):
                     await self._start("prompt", None, queued.id)

@@ -28,17 +28,17 @@ class CloseGuard(QObject):
         frame = self._frame
         await frame.closed.wait()
         while frame.may_reopen and (problem := await self._workbench.prepare_to_quit()) and frame.may_reopen:
-            self._has_agreed_to_stop = False
+            if self._question:  # The window was closed again instead of answering.
+                self._question.finished.disconnect()
+                self._question.finish()
             frame.closed.clear()
             frame.bring_forward()
             self._question = self._ask_about_unsaved(problem)
             await frame.closed.wait()
-            if self._question:  # The window was closed again instead of answering.
-                self._question.finish()
 
     def _ask_about_unsaved(self, problem: str) -> Dialog:
-        text = self.tr("If you quit now, it is lost. Changes to your files stay.")
-        dialog = Dialog(self._frame, self.tr("Your latest work is not saved"), f"{problem}\n\n{text}", 500)
+        text = self.tr("If you quit now, whatever is unsaved is lost. Changes to your files stay.")
+        dialog = Dialog(self._frame, self.tr("Holdfast could not finish saving"), f"{problem}\n\n{text}", 560)
         dialog.add_button(self.tr("Cancel"), "")
         dialog.add_button(self.tr("Quit without saving"), "quit")
         dialog.add_button(self.tr("Try again"), "again", "primary")
@@ -50,6 +50,8 @@ class CloseGuard(QObject):
         self._question = None
         if answer:
             (self._frame.quit if answer == "quit" else self._frame.close)()
+        else:
+            self._has_agreed_to_stop = self._workbench.is_quitting = False
 
     def _may_close(self) -> bool:
         if not self._workbench.working or self._frame.in_background or self._has_agreed_to_stop:

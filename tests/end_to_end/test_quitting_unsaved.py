@@ -3,13 +3,19 @@
 import asyncio
 import contextlib
 import sqlite3
+import time
+from unittest import mock
 
 from protocol import methods
 from protocol.messages import Empty
 from tests.support.commands import holdfast
 from tests.support.home import write_config
+from tests.support.model_bench import error
 from tests.support.replies import Reply
 from tests.support.window import click, open_window, press, type_text, window_test
+
+# isort: split
+from host.desktop.startup.single_instance import SingleInstance
 
 
 def sql(home, statement):
@@ -78,3 +84,41 @@ async def test_the_window_asks_about_a_draft_and_may_quit_without_it(home, provi
         click((await asked(ui, "typed and not sent"))["Quit without saving"])
         await exiting
         assert not ui.window.isVisible()
+
+
+@window_test
+async def test_nothing_starts_by_itself_until_the_user_decides_to_stay(home, provider, workspace):
+    write_config(home, provider)
+    (home / "unsent.json").mkdir()
+    provider.script(error(429, "The usage limit has been reached", resets_in_seconds=7200), Reply("Went on."))
+    async with open_window(workspace) as ui:
+        exiting = asyncio.create_task(ui.close_guard.wait_until_closed())
+        instance, resumes, opened = SingleInstance(), ui.banner.resumes, []
+        assert not instance.hand_over(None)
+        # A launch that comes while the window is closed is not taken then, so the watcher is left out.
+        with mock.patch("host.desktop.startup.single_instance.QFileSystemWatcher"):
+            instance.serve(ui.window, opened.append)
+        await ui.ask("Go.")
+        click(ui.banner.action)
+        await ui.until(resumes.timer.isActive)
+        refuse_writes_to(home, "drafts")
+        type_text("Unsent.")
+        press("Ctrl+Q")
+        click((await asked(ui, "in the background"))["Stop and quit"])
+        (next(home.glob("launches/*")) / "launch.json").write_text('["elsewhere", null]')
+        await asked(ui, "typed and not sent")
+        await ui.until(lambda: opened == ["elsewhere"])
+        instance.release()
+
+        resumes.clock = lambda: time.time() + 8 * 3600
+        resumes.timer.timeout.emit()
+        await asyncio.gather(*resumes._resuming.values())
+        assert sql(home, "SELECT count(resume_at) FROM conversations") == [(1,)]
+        press("Ctrl+Q")
+        assert not ui.window.isVisible()  # The work that is set to go on is not asked about again.
+        click((await asked(ui, "typed and not sent"))["Cancel"])
+        assert not ui.dialog
+        resumes.timer.timeout.emit()
+        await ui.sees("Went on.")
+        ui.window.quit()
+        await exiting

@@ -69,6 +69,8 @@ class SingleInstance:
 
         QFileSystemWatcher([str(self._folder)], window).directoryChanged.connect(take_requests)
         QTimer.singleShot(0, window, take_requests)
+        # A window that could not save comes back after it has closed, and a launch may be waiting by then.
+        window.shown.connect(lambda: QTimer.singleShot(0, window, take_requests))
 
     def release(self) -> None:
         self._lock.unlock()

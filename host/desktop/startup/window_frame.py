@@ -14,6 +14,7 @@ from host.desktop.state.preferences import Preferences
 
 class WindowFrame(QFrame):
     activated = Signal()
+    shown = Signal()
 
     def __init__(self, preferences: Preferences) -> None:
         theme.choose(preferences.theme, preferences.zoom)
@@ -60,6 +61,7 @@ class WindowFrame(QFrame):
 
     def showEvent(self, event: QShowEvent) -> None:
         self.in_background = False
+        self.shown.emit()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         event.setAccepted(not self.may_reopen or self.may_close())

@@ -68,6 +68,8 @@ class ScheduledResumes(QObject):
     async def _resume(self, conversation: ConversationController, at: int | None) -> None:
         if loading := conversation.load():
             await loading
+        if self._workbench.is_quitting:  # Starting would use up the stored time, for a turn that cannot run.
+            return
         try:
             due = ResumeAt(session_id=conversation.info.id, at=at)
             await self._workbench.client.call(methods.TURN_RESUME_SCHEDULED, due)

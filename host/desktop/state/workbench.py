@@ -60,6 +60,7 @@ class Workbench(QObject):
         self.tasks = Tasks()
         self.server_state: ServerStatus = "starting"
         self.log_end = ""
+        self.is_quitting = False  # If true, no turn may start by itself.
         self.models: ModelList | None = None
         self.sandbox_problem: str | None = None  # This says why no sandbox works on the server's machine.
         # The check starts a process, so it waits until the window has opened and a first prompt has left.
@@ -210,13 +211,14 @@ class Workbench(QObject):
 
     async def prepare_to_quit(self) -> str | None:
         """End the local work, and save everything. If something is still unsaved, return why."""
+        self.is_quitting = True
         await self._save_drafts()
         try:
             if self.server_state == "ready":
                 async with asyncio.timeout(_PREPARE_TO_QUIT_S):
                     await self.client.call(methods.PREPARE_TO_QUIT, Empty())
         except TimeoutError:
-            return self.tr("The agent server has not finished saving.")
+            return self.tr("The agent server is not answering, so the end of a turn may be unsaved.")
         except RpcError as error:
             if error.code == Code.STORAGE:
                 return error.message
@@ -233,6 +235,7 @@ class Workbench(QObject):
                 await self.drafts.save()
 
     async def close(self) -> None:
+        self.is_quitting = True
         await self._save_drafts()
         stranded_drafts.keep(self.drafts.unsaved())
         await self.tasks.cancel()

@@ -536,12 +536,12 @@
         <translation>取消</translation>
     </message>
     <message>
-        <source>If you quit now, it is lost. Changes to your files stay.</source>
-        <translation>如果现在退出，这些内容将会丢失。对文件的修改会保留。</translation>
+        <source>If you quit now, whatever is unsaved is lost. Changes to your files stay.</source>
+        <translation>如果现在退出，未保存的内容将会丢失。对文件的修改会保留。</translation>
     </message>
     <message>
-        <source>Your latest work is not saved</source>
-        <translation>最近的工作尚未保存</translation>
+        <source>Holdfast could not finish saving</source>
+        <translation>Holdfast 未能完成保存</translation>
     </message>
     <message>
         <source>Quit without saving</source>
@@ -7077,8 +7077,8 @@
 <context>
     <name>Workbench</name>
     <message>
-        <source>The agent server has not finished saving.</source>
-        <translation>智能体服务尚未完成保存。</translation>
+        <source>The agent server is not answering, so the end of a turn may be unsaved.</source>
+        <translation>智能体服务没有响应，某一轮的结尾可能尚未保存。</translation>
     </message>
     <message>
         <source>What you have typed and not sent cannot be saved. Check that the disk has space.</source>
