@@ -1,5 +1,6 @@
 """Reviewing a turn, and taking it back."""
 
+import asyncio
 import json
 from typing import get_args
 
@@ -7,6 +8,7 @@ from tests.support.history import sent
 from tests.support.home import write_config
 from tests.support.provider import Status
 from tests.support.replies import Call, Reply
+from tests.support.repository import repository
 from tests.support.window import (
     click,
     click_text,
@@ -266,3 +268,42 @@ async def test_what_undo_overwrote_can_be_restored_after_the_conversation_is_del
         )
         await ui.until(lambda: not list((home / "undone").iterdir()))
         assert "nothing here" in (await dialog_of(ui)).text.text()
+
+
+@window_test
+async def test_an_undo_that_is_asked_for_during_another_takes_back_the_turn_before(home, provider, workspace):
+    write_config(home, provider, top='mode = "edit"')
+    for name in "ab":
+        provider.script(Reply(Call("write", path=name, content=name)), Reply("Done."))
+    async with open_window(workspace) as ui:
+        await ui.ask("One")
+        await ui.ask("Two")
+        press("Ctrl+Shift+X")
+        press("Ctrl+Shift+X")  # This counts as a double click.
+        dialog = await dialog_of(ui)
+        assert ticks(dialog) == {"b": True}
+        press("Return")
+        while ui.review._queue._running:  # This ends as the undo leaves for the server.
+            await asyncio.sleep(0)
+        press("Ctrl+Shift+X")
+        assert ticks(await dialog_of(ui)) == {"a": True}
+        press("Return")
+        await ui.until(lambda: ui.draft == "One")
+        assert files_in(workspace) == {}
+
+
+@window_test
+async def test_no_dialog_opens_for_a_conversation_that_the_user_has_left(home, provider, workspace):
+    write_config(home, provider, top='mode = "edit"')
+    repository(workspace, {"a": "a"})
+    provider.script(Reply(Call("write", path="b", content="b")), Reply("Done."))
+    async with open_window(workspace) as ui:
+        await ui.ask("Go")
+        await ui.until(ui.git.is_possible)
+        press("F7")
+        press("Ctrl+Shift+X")
+        queues = ui.git._queue, ui.review._queue
+        assert all(each._is_busy for each in queues)
+        ui.workbench.new_conversation()
+        await ui.until(lambda: ui.dialog or not any(each._is_busy for each in queues))
+        assert not ui.dialog

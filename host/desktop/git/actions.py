@@ -33,7 +33,7 @@ class GitActions(QObject):
         self._messages: dict[str, str] = {}  # Each conversation keeps a message that was not committed.
         self.acted.connect(watch.refresh)
         workbench.switched.connect(self.notice.hide)
-        workbench.switched.connect(self._queue.drop_waiting)
+        workbench.switched.connect(lambda: self._queue.keep_only(workbench.current))
 
     def is_possible(self) -> bool:
         status = self.watch.status
@@ -83,14 +83,14 @@ class GitActions(QObject):
             try:
                 await action(conversation)
             except RpcError as error:
-                self._queue.drop_waiting()
+                self._queue.drop_waiting(conversation)
                 self.notice.hide()
                 dialog = GitDialog(self._window, failure)
                 dialog.show_output(error.message)
                 dialog.open(dialog.add_button(self.tr("Close"), "", "primary"))
             self.acted.emit()
 
-        self._queue.add(failure, run)
+        self._queue.add(conversation, failure, run)
 
     async def _status(self, conversation: ConversationController) -> GitStatus:
         return await self._call(methods.GIT_STATUS, FolderRef(cwd=conversation.info.cwd))
@@ -105,6 +105,8 @@ class GitActions(QObject):
             self._call(methods.REVIEW_LIST, InScope(session_id=session_id)),
             self._status(conversation),
         )
+        if conversation is not self._workbench.current:  # The dialog would commit in the other one's folder.
+            return False
         if not (paths := {file.path for file in changed.files}):
             self.notice.say(self.tr("Everything is committed."))
             return True

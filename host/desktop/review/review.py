@@ -57,7 +57,7 @@ class ReviewActions(QObject):
         transcript.wants_file.connect(self.open_file)
         self.panel.changes.wants_file.connect(self._open_from_diff)
         workbench.changed.connect(self._refresh)
-        workbench.switched.connect(self._queue.drop_waiting)
+        workbench.switched.connect(lambda: self._queue.keep_only(workbench.current))
 
     def toggle(self) -> None:
         if self.panel.isHidden():
@@ -137,7 +137,7 @@ class ReviewActions(QObject):
         conversation = self._workbench.current
 
         async def run() -> None:
-            if chosen := row or await _last_prompt(conversation):
+            if chosen := row or await self._last_prompt(conversation):
                 prompt = PromptRef(session_id=conversation.info.id, row_id=chosen.id)
                 if action == "fork":
                     await self._fork(conversation, prompt)
@@ -154,10 +154,20 @@ class ReviewActions(QObject):
             try:
                 await work()
             except RpcError as error:
-                self._queue.drop_waiting()
+                self._queue.drop_waiting(conversation)
                 conversation.refuse(error)
 
-        self._queue.add(name, showing_refusal)
+        self._queue.add(conversation, name, showing_refusal)
+
+    async def _last_prompt(self, conversation: ConversationController) -> Row | None:
+        """Ask the server, because just after an undo the window still shows the prompt that was undone."""
+        snapshot = await self._call(methods.SESSION_SNAPSHOT, SessionRef(session_id=conversation.info.id))
+        rows, has_older = snapshot.rows, snapshot.has_older
+        while not (prompts := [row for row in rows if row.kind == "user"]):
+            if not (has_older and (page := await conversation.older_rows(rows[0].id))):
+                return None
+            rows, has_older = page.rows, page.has_older
+        return prompts[-1]
 
     async def _undo(self, conversation: ConversationController, prompt: PromptRef, purpose: Purpose) -> None:
         contents = [
@@ -169,6 +179,7 @@ class ReviewActions(QObject):
             attachments=tuple(dict.fromkeys(file for each in contents for file in each.attachments)),
         )
         if await self._carry_out(
+            conversation,
             purpose,
             lambda: self._call(methods.UNDO_PLAN, prompt),
             lambda files: self._call(methods.UNDO_APPLY, Undo(**dict(prompt), files=files)),
@@ -180,6 +191,7 @@ class ReviewActions(QObject):
     async def _redo(self, conversation: ConversationController) -> None:
         session = SessionRef(session_id=conversation.info.id)
         if await self._carry_out(
+            conversation,
             "redo",
             lambda: self._call(methods.REDO_PLAN, session),
             lambda files: self._call(methods.REDO_APPLY, Redo(**dict(session), files=files)),
@@ -193,6 +205,7 @@ class ReviewActions(QObject):
 
     async def _carry_out(
         self,
+        conversation: ConversationController,
         purpose: Purpose,
         make_plan: Callable[[], Awaitable[UndoPlan]],
         apply: Callable[[tuple[UndoFile, ...]], Awaitable[object]],
@@ -200,9 +213,12 @@ class ReviewActions(QObject):
         plan, warning = await make_plan(), ""
         while True:
             needs_asking = plan.files or purpose == "undo" or (purpose == "edit" and plan.prompts > 1)
-            files = (
-                await UndoDialog(self._transcript, plan, purpose, warning).agreed() if needs_asking else ()
-            )
+            files: tuple[UndoFile, ...] | None = ()
+            if needs_asking:
+                if conversation is not self._workbench.current:  # It would seem to ask about the other one.
+                    return False
+                files = await UndoDialog(self._transcript, plan, purpose, warning).agreed()
+                self._queue.allow_repeat()
             if files is None:
                 return False
             try:
@@ -232,16 +248,6 @@ class ReviewActions(QObject):
             returned.attachments,
         ):
             conversation.set_draft("")
-
-
-async def _last_prompt(conversation: ConversationController) -> Row | None:
-    snapshot = conversation.snapshot
-    rows, has_older = (snapshot.rows, snapshot.has_older) if snapshot else ((), False)
-    while not (prompts := [row for row in rows if row.kind == "user"]):
-        if not (has_older and (page := await conversation.older_rows(rows[0].id))):
-            return None
-        rows, has_older = page.rows, page.has_older
-    return prompts[-1]
 
 
 async def _prompts_up_to(conversation: ConversationController, prompt: RowId) -> list[RowId]:

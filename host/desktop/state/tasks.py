@@ -5,7 +5,6 @@ from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any, Generic, TypeVar
 
 AsyncWork = Callable[[], Awaitable[None]]
-Action = Callable[[], Coroutine[Any, Any, None]]
 LookupQuery = TypeVar("LookupQuery")
 Answer = TypeVar("Answer")
 _TIDY_UP_S = 1.0
@@ -40,34 +39,49 @@ class Tasks:
 
 
 class ActionQueue:
-    """Runs the user's actions one at a time, in the order in which they were asked for."""
+    """Runs the user's actions one at a time, in the order in which they were asked for.
+
+    An action has a name and an owner, such as a conversation. One that runs or waits already is not added
+    again, so a double click does it once.
+    """
 
     def __init__(self, tasks: Tasks) -> None:
         self._tasks = tasks
-        self._running: asyncio.Task[None] | None = None
-        self._waiting: dict[str, Action] = {}
+        self._is_busy = False
+        self._running: tuple[object, str] | None = None
+        self._waiting: dict[tuple[object, str], AsyncWork] = {}
 
-    def add(self, name: str, action: Action) -> None:
-        """An action that runs or waits already is not added again, so a double click does it once."""
-        running = self._running
-        if not (running and not running.done() and running.get_name() == name):
-            self._waiting.setdefault(name, action)
-        if not running:
+    def add(self, owner: object, name: str, action: AsyncWork) -> None:
+        if (owner, name) != self._running:
+            self._waiting.setdefault((owner, name), action)
+        if not self._is_busy:
             self._start_next()
 
-    def drop_waiting(self) -> None:
-        self._waiting.clear()
+    def allow_repeat(self) -> None:
+        """Let the running action be added again. Once the user has confirmed it, that is no double click."""
+        self._running = None
+
+    def drop_waiting(self, owner: object) -> None:
+        self._waiting = {key: action for key, action in self._waiting.items() if key[0] is not owner}
+
+    def keep_only(self, owner: object) -> None:
+        self._waiting = {key: action for key, action in self._waiting.items() if key[0] is owner}
 
     def _start_next(self) -> None:
-        self._running = None
-        if name := next(iter(self._waiting), None):
-            self._running = self._tasks.start(self._waiting.pop(name)())
-            self._running.set_name(name)
-            self._running.add_done_callback(self._ended)
+        self._running = next(iter(self._waiting), None)
+        self._is_busy = bool(self._running)
+        if self._running:
+            self._tasks.start(self._run(self._waiting.pop(self._running))).add_done_callback(self._ended)
+
+    async def _run(self, action: AsyncWork) -> None:
+        try:
+            await action()
+        finally:
+            self.allow_repeat()  # `_ended` comes a moment later.
 
     def _ended(self, task: asyncio.Task[None]) -> None:
         if task.cancelled():
-            self.drop_waiting()
+            self._waiting.clear()
         self._start_next()
 
 

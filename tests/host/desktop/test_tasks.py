@@ -38,7 +38,7 @@ async def test_actions_wait_for_each_other_and_a_repeated_one_runs_once():
             last.set()
 
     for name in ("commit", "commit", "push", "push"):
-        queue.add(name, partial(action, name))
+        queue.add(None, name, partial(action, name))
         await asyncio.sleep(0)
     gate.set()
     await last.wait()
@@ -52,10 +52,23 @@ async def test_an_action_that_is_cancelled_drops_those_that_wait_but_not_later_o
     async def push():
         log.append("push")
 
-    queue.add("commit", asyncio.Event().wait)
-    queue.add("push", push)
+    queue.add(None, "commit", asyncio.Event().wait)
+    queue.add(None, "push", push)
     await group.cancel()
-    queue.add("commit", partial(later.put, "again"))
+    queue.add(None, "commit", partial(later.put, "again"))
     assert await later.get() == "again"
     await asyncio.sleep(0)
     assert log == []
+
+
+async def test_each_conversation_has_actions_of_its_own():
+    queue, gate, done = tasks.ActionQueue(tasks.Tasks()), asyncio.Event(), asyncio.Queue()
+    first, second = object(), object()
+    queue.add(first, "push", gate.wait)
+    queue.add(first, "commit", partial(done.put, "left behind"))
+    queue.add(second, "push", partial(done.put, "second push"))
+    queue.keep_only(second)
+    queue.drop_waiting(first)  # as when the first push fails
+    queue.add(second, "commit", partial(done.put, "second commit"))
+    gate.set()
+    assert [await done.get(), await done.get()] == ["second push", "second commit"]
