@@ -119,8 +119,8 @@ class Loan:
         changed = await git.look(*_COMPARE_ALL_TIMES, "diff-files", *options, index=own / "index")
         autocrlf = await git.ask("config", "--type=bool-or-str", "core.autocrlf")
         is_linked = _link_objects(layout.common / "objects", own / "objects")
-        has_had_filter = _has_had_filter(await git.filters(), layout.common)
-        return _Terms(is_linked, said[1], changed.fields, has_had_filter or autocrlf not in (None, "false"))
+        may_convert_any = autocrlf not in (None, "false") or await _has_had_filter(git, layout.common)
+        return _Terms(is_linked, said[1], changed.fields, may_convert_any)
 
 
 def can_be_asked_for(name: str) -> bool:
@@ -173,12 +173,15 @@ def _batches(files: Sequence[tuple[str, int]]) -> Iterator[Sequence[tuple[str, i
             start, total = end, 0
 
 
-def _has_had_filter(configured: set[str], git_dir: Path) -> bool:
+async def _has_had_filter(git: Git, git_dir: Path) -> bool:
     """A filter's work outlasts the attributes that called for it, and git still calls such a file clean.
 
     Installing LFS configures it for every repository, so only its store shows that it was used here.
     """
-    return bool(configured - {"lfs"}) or (git_dir / "lfs" / "objects").is_dir()
+    configured = await git.filters()
+    if configured - {"lfs"} or (git_dir / "lfs" / "objects").is_dir():
+        return True
+    return "lfs" in configured and bool(await git.ask("config", "lfs.storage"))
 
 
 def _may_convert(attributes: Path) -> bool:

@@ -82,10 +82,11 @@ async def check_undo(home, workspace, command, turn_id="t"):
     return had_copies, warnings
 
 
+# These filters are named `lfs`, since with any other name every file is read, whatever the attributes say.
 CONVERTED = r"""git init -q
-git config filter.rot.clean 'touch ../ran; tr a-z b-za'
-git config filter.rot.smudge 'touch ../ran; tr b-za a-z'
-printf 'rot filter=rot\nid ident\nwide working-tree-encoding=UTF-16LE\n*.txt text\ncrlf.txt eol=crlf\n' > $1
+git config filter.lfs.clean 'touch ../ran; tr a-z b-za'
+git config filter.lfs.smudge 'touch ../ran; tr b-za a-z'
+printf 'rot filter=lfs\nid ident\nwide working-tree-encoding=UTF-16LE\n*.txt text\ncrlf.txt eol=crlf\n' > $1
 printf 'same size\n' > rot; printf '$Id: anything $\n' > id; printf 'w\0\n\0' > wide
 printf 'plain\r\n\n' > plain
 printf 'a\r\nb\r\n' > crlf.txt; printf 'a\r\nc\n' > mixed.txt; printf 'a\nd\n' > lf.txt
@@ -102,21 +103,22 @@ async def test_files_that_differ_from_their_blobs_come_back_exactly(home, worksp
 
 
 FILTERED = """git init -q
-git config filter.rot.clean 'tr a-z b-za'; git config filter.rot.smudge 'tr b-za a-z'
-mkdir d; echo 'rot filter=rot' > .gitattributes; echo same > d/rot; touch -t 200001010000 d/rot
+git config filter.lfs.clean 'tr a-z b-za'; git config filter.lfs.smudge 'tr b-za a-z'
+mkdir d; echo 'rot filter=lfs' > .gitattributes; echo same > d/rot; touch -t 200001010000 d/rot
 git add -A; git commit -qm m"""
+UNFILTERED = f"{FILTERED}; git rm -q .gitattributes; git commit -qm m"
 SUBMODULE = f"""git init -q ../up; (cd ../up; echo up > u; {COMMIT}); {REPOSITORY}
 git -c protocol.file.allow=always submodule -q add ../up sub"""
 
 STATES = {
     "attributes that only the index has": (f"{FILTERED}; git sparse-checkout set --no-cone d/", {"d/rot"}),
     "attributes that were edited": (f"{FILTERED}; echo > .gitattributes", {".gitattributes", "d/rot"}),
-    "a filter that no longer applies": (f"{FILTERED}; git rm -q .gitattributes; git commit -qm m", {"d/rot"}),
+    "a filter that no longer applies": (f"{UNFILTERED}; git config filter.rot.clean cat", {"d/rot"}),
     "a file that LFS no longer tracks": (
-        f"""{FILTERED.replace("filter.rot", "filter.lfs").replace("=rot", "=lfs")}
-        mkdir -p .git/lfs/objects; git rm -q .gitattributes; git config --remove-section filter.lfs""",
+        f"{UNFILTERED}; mkdir -p .git/lfs/objects; git config --remove-section filter.lfs",
         {"d/rot"},
     ),
+    "an LFS store in another place": (f"{UNFILTERED}; git config lfs.storage elsewhere", {"d/rot"}),
     "a copy of a submodule's folder": (
         f"{SUBMODULE}; touch -t 200001010000 sub/u; git -C sub status; cp -R sub copy; echo my > copy/u",
         {"copy/u"},
