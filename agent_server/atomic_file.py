@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, Self
 
+from agent_server.file_removal import remove_file
 from agent_server.held_files import retry_while_held
 
 
@@ -22,9 +23,7 @@ class AtomicFile:
 
     def __exit__(self, *_: object) -> None:
         with suppress(OSError):
-            if sys.platform == "win32":  # It may have been made read-only, like its target.
-                self.path.chmod(0o600)
-            self.path.unlink()
+            remove_file(self.path)  # It may have been made read-only, like its target.
 
     @contextmanager
     def writing(self, mode: int = 0o600) -> Iterator[BinaryIO]:
