@@ -3,7 +3,7 @@
 import asyncio
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from agent_server.changes.activity import ActivityLog
@@ -61,6 +61,7 @@ async def remove(services: Services, name: str, has_jobs: Callable[[str], bool])
             raise RpcError(
                 Code.BUSY, say("{program} is running in this worktree. End it first.", program=program)
             )
+        await services.mcp.end_within(worktree.root)  # Windows cannot move a folder that a program runs in.
         await worktrees.remove(git_for(services, worktree.root), worktree)
 
 
@@ -105,9 +106,14 @@ def _program_in(folder: Path) -> str | None:
 
     # This server's own helpers, such as MCP servers, would otherwise keep it from ever being removed.
     own = {each.pid for each in psutil.Process().children(recursive=True)}
-    for process in psutil.process_iter(["cwd", "name"]):
-        if process.pid not in own and (cwd := process.info["cwd"]) and Path(cwd).is_relative_to(folder):
-            return say("{program} (process {pid})", program=process.info["name"], pid=process.pid)
+    unknowable = (psutil.Error, OSError)  # On Windows, psutil passes some refusals on as they are.
+    for process in psutil.process_iter():
+        with suppress(*unknowable):
+            if process.pid not in own and (cwd := process.cwd()) and Path(cwd).is_relative_to(folder):
+                name = "?"
+                with suppress(*unknowable):
+                    name = process.name()
+                return say("{program} (process {pid})", program=name, pid=process.pid)
     return None
 
 

@@ -8,7 +8,7 @@ from agent_server.processes.children import Children
 from agent_server.tools.mcp.connection import Elicit, HostHelp, McpConnection, Send, T
 from agent_server.tools.mcp.declared import DeclaredServer
 from agent_server.tools.mcp.link import NeverRan, SessionLost
-from agent_server.tools.mcp.server_spec import ServerSpec
+from agent_server.tools.mcp.server_spec import Program, ServerSpec
 from protocol.mcp import HostServer
 from protocol.wording import say
 
@@ -94,6 +94,18 @@ class ServerPool:
             running.end()
             await asyncio.wait([running.task])  # The new process may need the old one's port or lock.
         await self.connect(server)
+
+    async def end_within(self, folder: Path) -> None:
+        """End the servers that run in this folder. A turn that wants one starts it again."""
+        ending = [
+            self.connections.pop(spec)
+            for spec in list(self.connections)
+            if isinstance(spec.target, Program) and spec.target.cwd.is_relative_to(folder)
+        ]
+        for connection in ending:
+            connection.end()
+        if ending:
+            await asyncio.wait([connection.task for connection in ending])
 
     async def aclose(self) -> None:
         self._wanted.clear()

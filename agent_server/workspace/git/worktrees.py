@@ -6,6 +6,7 @@ removed, the files that kept_files.py describes. Its working files are also save
 """
 
 import asyncio
+import io
 import re
 import shutil
 import tempfile
@@ -17,7 +18,7 @@ from pathlib import Path
 from agent_server.atomic_file import AtomicFile
 from agent_server.file_removal import remove_tree
 from agent_server.workspace.git import kept_files
-from agent_server.workspace.git.program import Git, GitError
+from agent_server.workspace.git.program import Git, GitError, nul_separated
 from agent_server.workspace.git.queries import current_branch, read_status
 from agent_server.workspace.guards import resolved
 from protocol.base import Frozen, well_formed
@@ -25,6 +26,7 @@ from protocol.git import BringInResult
 from protocol.wording import say
 
 _CLOCK_TICK_S = 1.05
+_BLOBS_AT_ONCE = 200
 _NAME = re.compile(r"[0-9a-f]{8}")
 _SAVER = {f"GIT_{who}_{what}": "Holdfast" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")}
 
@@ -138,7 +140,7 @@ async def remove(git: Git, worktree: Worktree) -> None:
         await git.at(Path(worktree.repository)).change("worktree", "remove", "--force", worktree.folder)
     except (GitError, OSError):
         for kept, place in moved:
-            shutil.move(kept, place)
+            await asyncio.to_thread(kept_files.move_folder, kept, place)
         raise
     (_kept_folder(worktree) / ".git").unlink()
     await asyncio.to_thread(kept_files.drop_committed, _kept_folder(worktree), committed)
@@ -164,18 +166,22 @@ async def restore(git: Git, worktree: Worktree) -> None:
         try:
             await own.change("read-tree", "--reset", "-u", saved)
             await own.change("read-tree", "--reset", f"{saved}^2")
-        except GitError:  # Half a checkout would pass for the restored one, and could not be tried again.
+            await _undo_conversions(own, _kept_folder(worktree))
+        except (GitError, OSError):
+            # Half a checkout would pass for the restored one, and could not be tried again.
             await main.change("worktree", "remove", "--force", worktree.folder)
             raise
     if (submodules := _kept_submodules(worktree)).exists():
-        await asyncio.to_thread(shutil.move, submodules, await _submodule_data(own))
+        await asyncio.to_thread(kept_files.move_folder, submodules, await _submodule_data(own))
     if (kept := _kept_folder(worktree)).exists():
         (kept / ".git").unlink(missing_ok=True)  # An interrupted removal leaves the old link to git's data.
         await asyncio.to_thread(kept_files.move_back, kept, worktree.root)
     elif not saved:
         await asyncio.to_thread(_copy, main.folder, worktree.root, await _included(main))
+    kept_files.forget_dropped(kept)
     if saved:
         await own.change("update-ref", "-d", worktree.saved_ref)
+        await _forget_sizes(own)
     await settle_index(own)
 
 
@@ -234,6 +240,29 @@ async def settle_index(git: Git) -> None:
     if await git.filters() and (await read_status(git)).changed:
         await asyncio.sleep(_CLOCK_TICK_S)
         await git.change("update-index", "-q", "--ignore-submodules", "--unmerged", "--refresh", check=False)
+
+
+async def _undo_conversions(git: Git, kept: Path) -> None:
+    """A checkout converts files, so one that had LF would come back with CRLF under `core.autocrlf`."""
+    files = await asyncio.to_thread(kept_files.checked_out_otherwise, kept, git.folder)
+    for start in range(0, len(files), _BLOBS_AT_ONCE):
+        batch = files[start : start + _BLOBS_AT_ONCE]
+        asked = "".join(f"{each.blob}\n" for each in batch).encode()
+        answer = io.BytesIO((await git.look("cat-file", "--batch=%(objectsize)", input=asked)).output)
+        for each in batch:
+            if not (size := answer.readline().strip()).isdigit():
+                raise GitError(size.decode(errors="replace"))
+            await asyncio.to_thread(kept_files.rewrite, git.folder, each, answer.read(int(size) + 1)[:-1])
+
+
+async def _forget_sizes(git: Git) -> None:
+    """Git takes a file of another size for changed without reading it, though only line ends may differ."""
+    listed = (await git.look("diff-files", "--raw", "-z", "--no-renames", "--ignore-submodules")).fields
+    if listed:
+        facts = [entry[1:].split(" ") for entry in listed[::2]]
+        entries = [f"{each[0]} {each[2]}\t{path}" for each, path in zip(facts, listed[1::2], strict=True)]
+        await git.change("update-index", "-z", "--index-info", input=nul_separated(entries))
+        await git.change("update-index", "-q", "--ignore-submodules", "--refresh", check=False)
 
 
 async def _submodule_data(git: Git) -> Path:

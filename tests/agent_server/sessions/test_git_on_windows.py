@@ -1,0 +1,75 @@
+"""What git meets on Windows: converted line ends, folders in use and read-only objects. It runs anywhere."""
+
+import os
+import stat
+from pathlib import Path
+from types import SimpleNamespace
+
+from agent_server.workspace.git import kept_files
+from protocol import methods
+from tests.agent_server.sessions.test_git_safety import in_worktree
+from tests.agent_server.sessions.test_review import edit, listed, revert
+from tests.support.home import write_config
+from tests.support.mcp import SmallServer
+from tests.support.replies import Call, Reply
+from tests.support.repository import git, numbered, repository, write
+from tests.support.undoing import tree, turn, undo
+
+
+def with_crlf(text):
+    return text.replace("\n", "\r\n").encode()
+
+
+async def test_from_a_prompt_to_a_commit_with_the_settings_of_git_for_windows(
+    agent, home, provider, workspace, tmp_path
+):
+    write(tmp_path, {"gitconfig": "[core]\nautocrlf = true\nsymlinks = false\n"})
+    write_config(home, provider, top=SmallServer(tmp_path / "small").table(more='cwd = "."'))
+    files = {"Ü b/a.txt": with_crlf(numbered(20)), "same": "1\r\n", "id": "$Id$\n", "both": "1\r\n"}
+    repository(workspace, {**files, ".gitattributes": "id ident\n"})
+    agent.decision = "allow"
+    chat, folder, name = await in_worktree(agent)
+    provider.script(
+        Reply(Call("read", path="Ü b/a.txt")),
+        *turn(
+            edit("Ü b/a.txt", "line 2", "two"),
+            edit("Ü b/a.txt", "line 18", "needless"),
+            Call("write", path="run.sh", content="echo\n"),
+        ),
+        *turn(Call("bash", command="echo 2 > same")),
+    )
+    await chat.say()
+    await chat.say()
+    await undo(chat, chat.rows("user")[1])
+    found = await listed(chat, "uncommitted")
+    assert {path: file.added_lines for path, file in found.items()} == {"run.sh": 1, "Ü b/a.txt": 2}
+    await revert(chat, "Ü b/a.txt", "uncommitted", hunk=1)
+    await chat.call(methods.GIT_COMMIT, message="Två", paths=list(found))
+    await chat.call(methods.WORKTREE_BRING_IN)
+    assert (workspace / "Ü b/a.txt").read_bytes() == with_crlf(numbered(20, l2="two"))
+    assert git(workspace, "log", "-1", "--format=%s") == "Två"
+
+    write(folder, {"id": "$Id$\n", "both": "1\r\n2\n"})
+    before = tree(folder)
+    await agent.call(methods.WORKTREE_REMOVE, name=name)  # The MCP server is still running there.
+    assert list(tree(folder.parents[1] / "kept")) == ["both"]
+    await agent.call(methods.WORKTREE_RESTORE, name=name)
+    assert tree(folder) == before and git(folder, "status", "-s") == " M both"
+    provider.script(Reply("Back."))
+    await chat.say()
+    assert len((tmp_path / "small/starts").read_text().splitlines()) == 2
+
+
+def test_read_only_objects_are_moved_to_another_drive(tmp_path, monkeypatch):
+    def stat_on_two_drives(path, **options):
+        found = os.stat(path, **options)  # noqa: PTH116
+        return SimpleNamespace(st_dev=found.st_dev + 1) if path == source else found
+
+    source, target = tmp_path / "modules", tmp_path / "kept"
+    write(source, {"objects/ab/cd": "unpushed"})
+    (source / "objects/ab/cd").chmod(stat.S_IREAD)
+    before = tree(source)
+    with monkeypatch.context() as drives:
+        drives.setattr(Path, "stat", stat_on_two_drives)
+        kept_files.move_aside(source, target)
+    assert tree(target) == before and not source.exists()
