@@ -1,11 +1,9 @@
 """Small programs that stand in for real ones, on any system."""
 
-import io
 import sys
-import zipfile
-from pathlib import Path
 
 from tests.support.jobs import python
+from tests.support.windows_launcher import launcher
 
 
 def stand_in(path, source):
@@ -15,12 +13,6 @@ def stand_in(path, source):
         path.write_text(f'#!/bin/sh\nexec {python(source)} "$@"\n')
         path.chmod(0o755)
         return path
-    from pip._vendor import distlib
-
-    # This is how pip makes a package's commands: a launcher, the name of Python, and then an archive.
-    launcher = Path(distlib.__file__).with_name("t64.exe").read_bytes()
-    with zipfile.ZipFile(script := io.BytesIO(), "w") as archive:
-        archive.writestr("__main__.py", source)
     path = path.with_name(f"{path.name}.exe")
-    path.write_bytes(launcher + f'#!"{sys.executable}" -S\n'.encode() + script.getvalue())
+    path.write_bytes(launcher(f'"{sys.executable}" -S', source))
     return path

@@ -4,6 +4,10 @@ import subprocess
 
 from tests.support.needs import need_program
 
+# These are filters for git. They use only what is built into the shell, so that they work even under Wine.
+COPYING = 'while read -r line; do echo "$line"; done'
+SWAPPING = 'read -r line; case $line in same) echo emas;; emas) echo same;; *) echo "$line";; esac'
+
 
 def git(folder, *args, check=True):
     need_program("git")

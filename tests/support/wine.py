@@ -17,6 +17,9 @@ from pathlib import Path
 import pytest
 from truststore import _windows as certificates
 
+from agent_server import file_removal
+from tests.support.wine_shell import NO_SUBMODULES
+
 _BASH_GUARD = Path(__file__).with_name("wine_bash.sh")
 _NAME_DOES_NOT_FIT = 234
 _MARKS = {
@@ -30,6 +33,7 @@ _BEYOND_WINE = {
         "test_stop_ends_the_whole_tree[with &",
         "test_bash_runs_no_command_and_no_argument",
     ),
+    NO_SUBMODULES: ("test_a_submodule_has_its_own_excludes",),
     "Wine does not say which process listens on a port": (
         "test_a_server_is_a_job_with_a_log_and_an_address",
         "never_the_users_saves[server in front]",
@@ -62,6 +66,8 @@ def pytest_configure():
         return create_engine(config, engine)
 
     certificates.CertCreateCertificateChainEngine = create_engine_as_on_windows_7
+    # Wine cannot remove one read-only link to a file, but it can move it out of the way.
+    file_removal._remove_ignoring_flag = lambda path: path.rename(Path(tempfile.mkdtemp(), path.name))
 
 
 def pytest_collection_modifyitems(items):

@@ -17,9 +17,11 @@ from agent_server.store.database import StorageError
 from agent_server.store.file_history import loans_folder, open_history
 from agent_server.workspace import watch
 from agent_server.workspace.file_reading import fingerprint
-from tests.support.needs import need_program, not_on_windows
+from tests.support.needs import UNDER_WINE, need_program, not_on_windows
 from tests.support.programs import stand_in
+from tests.support.repository import SWAPPING
 from tests.support.undoing import checkout_of, take_back, tracked, tracker_of, tree, undo_of
+from tests.support.wine_shell import run_in_linux_bash
 
 FILES = "mkdir -p d/e; for f in a b c d/x d/e/y; do echo text of $f > $f; done"
 COMMIT = "git add -A; git commit -qm m"
@@ -43,8 +45,12 @@ def borrowing_for_any_size(monkeypatch):
 
 
 def shell(command, folder):
-    script = f"set -e; {command}\0".encode()
-    subprocess.run(find_shell().argv, input=script, cwd=folder, check=True, capture_output=True)
+    script = f"set -e; {command}"
+    if UNDER_WINE:
+        run_in_linux_bash(script, folder)
+    else:
+        line = f"{script}\0".encode()
+        subprocess.run(find_shell().argv, input=line, cwd=folder, check=True, capture_output=True)
     time.sleep(0.02 if sys.platform == "win32" else 0.011)  # File times are only as fine as the clock's tick.
 
 
@@ -82,28 +88,29 @@ async def check_undo(home, workspace, command, turn_id="t"):
     return had_copies, warnings
 
 
+WIDE = "binary" if UNDER_WINE else "working-tree-encoding=UTF-16LE"  # That git has no iconv.
 # These filters are named `lfs`, since with any other name every file is read, whatever the attributes say.
-CONVERTED = r"""git init -q
-git config filter.lfs.clean 'touch ../ran; tr a-z b-za'
-git config filter.lfs.smudge 'touch ../ran; tr b-za a-z'
-printf 'rot filter=lfs\nid ident\nwide working-tree-encoding=UTF-16LE\n*.txt text\ncrlf.txt eol=crlf\n' > $1
-printf 'same size\n' > rot; printf '$Id: anything $\n' > id; printf 'w\0\n\0' > wide
+CONVERTED = rf"""git init -q
+for way in clean smudge; do git config filter.lfs.$way ': > ../ran; {SWAPPING}'; done
+printf 'rot filter=lfs\nid ident\nwide {WIDE}\n*.txt text\ncrlf.txt eol=crlf\n' > $1
+printf 'same\n' > rot; printf '$Id: anything $\n' > id; printf 'w\0\n\0' > wide
 printf 'plain\r\n\n' > plain
 printf 'a\r\nb\r\n' > crlf.txt; printf 'a\r\nc\n' > mixed.txt; printf 'a\nd\n' > lf.txt
 touch -t 200001010000 *; git add -A; git commit -qm m
-git config core.fsmonitor 'touch ../ran'; rm ../ran"""
+git config core.fsmonitor ': > ../ran'; rm ../ran"""
 
 
 @pytest.mark.parametrize("attributes", [".gitattributes", ".git/info/attributes"])
 async def test_files_that_differ_from_their_blobs_come_back_exactly(home, workspace, attributes):
     shell(CONVERTED.replace("$1", attributes), workspace)
     data = tree(workspace / ".git", folders=True)
-    assert await check_undo(home, workspace, OVERWRITE) == ({"rot", "id", "wide", "mixed.txt"}, [])
+    differing = {"rot", "id", "mixed.txt"} | (set() if UNDER_WINE else {"wide"})
+    assert await check_undo(home, workspace, OVERWRITE) == (differing, [])
     assert not (workspace.parent / "ran").exists() and tree(workspace / ".git", folders=True) == data
 
 
-FILTERED = """git init -q
-git config filter.lfs.clean 'tr a-z b-za'; git config filter.lfs.smudge 'tr b-za a-z'
+FILTERED = f"""git init -q
+for way in clean smudge; do git config filter.lfs.$way '{SWAPPING}'; done
 mkdir d; echo 'rot filter=lfs' > .gitattributes; echo same > d/rot; touch -t 200001010000 d/rot
 git add -A; git commit -qm m"""
 UNFILTERED = f"{FILTERED}; git rm -q .gitattributes; git commit -qm m"
@@ -202,8 +209,9 @@ async def test_attributes_above_the_workspace_count_though_only_the_index_has_th
 )
 async def test_any_kind_of_checkout_outlives_its_repository(home, workspace, make, folder):
     shell(f"{REPOSITORY}; {make}", workspace)
-    command = f"rm -rf '{workspace.as_posix()}/.git' .git ./*"
+    command = "rm -rf ../.git ../workspace/.git .git ./*"
     assert (await check_undo(home, (workspace / folder).resolve(), command))[0] == set()
+    assert not (workspace / ".git").exists()
 
 
 @pytest.mark.parametrize(
@@ -340,7 +348,7 @@ STEPS = [
     "rm -rf {0}",
     "echo {n} >> {0}",
     "rm -rf {0}; mkdir -p {0}; echo {n} > {0}/x",
-    "rm -rf {0}; ln -s nowhere {0}",
+    "rm -rf {0}" if UNDER_WINE else "rm -rf {0}; ln -s nowhere {0}",  # Wine cannot see such a link.
     "test ! -e {1} && mv {0} {1}",
     "test ! -L {0} && chmod 750 {0}",
     "touch -hc {0}",

@@ -17,6 +17,7 @@ from protocol import methods
 from protocol.errors import RpcError
 from tests.support.agent import until
 from tests.support.history import sent
+from tests.support.jobs import python
 from tests.support.needs import UNDER_WINE, need_program
 from tests.support.replies import Call, Reply
 from tests.support.request_rules import check_prefix
@@ -34,14 +35,15 @@ async def test_undo_takes_back_files_and_messages_and_can_be_undone(agent, provi
         (workspace / name).write_bytes(text.encode())
     for arguments in (["init", "-q"], ["add", "a.txt"]):
         subprocess.run([git, *arguments], cwd=workspace, check=True)
+    remove_and_make = (
+        'import os; os.remove("gone.txt"); os.makedirs("new/deep"); open("new/deep/n.txt", "w").write("n")'
+    )
     provider.script(
         Reply("Hello."),
         *turn(
             Call("edit", path="a.txt", old_text="one", new_text="two"),
             Call("write", path="build.log", content="ignored"),
-            Call(
-                "bash", command="rm gone.txt; mkdir -p new/deep; echo n > new/deep/n.txt; echo m2 > mine.txt"
-            ),
+            Call("bash", command=f"echo m2 > mine.txt; {python(remove_and_make)}"),
         ),
         Reply("Again."),
     )

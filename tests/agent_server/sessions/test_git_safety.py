@@ -5,7 +5,7 @@ from pathlib import Path
 
 from protocol import methods
 from tests.agent_server.sessions.test_review import listed, refused, revert, trap_in
-from tests.support.repository import commit_all, git, numbered, repository, write
+from tests.support.repository import COPYING, SWAPPING, commit_all, git, numbered, repository, write
 from tests.support.undoing import tree
 
 
@@ -18,7 +18,7 @@ async def in_worktree(agent):
 async def test_a_removed_worktree_comes_back_byte_for_byte(agent, workspace):
     attributes = "* text=auto\n*.nb filter=strip\n"
     repository(workspace)
-    git(workspace, "config", "filter.strip.clean", "sed /output/d")
+    git(workspace, "config", "filter.strip.clean", 'read -r line; echo "$line"')
     files = {".gitattributes": attributes, ".gitignore": "data/\n*.db\n", "a.nb": "code\n", "src/same": "1\n"}
     commit_all(workspace, files)
     _, folder, name = await in_worktree(agent)
@@ -44,7 +44,7 @@ async def test_a_removed_worktree_comes_back_byte_for_byte(agent, workspace):
     git(workspace, "config", "filter.strip.required", "true")
     with refused("filter"):
         await agent.call(methods.WORKTREE_RESTORE, name=name)
-    git(workspace, "config", "filter.strip.smudge", "cat")
+    git(workspace, "config", "filter.strip.smudge", COPYING)
     await agent.call(methods.WORKTREE_RESTORE, name=name)
     after = tree(folder)
     assert [path for path in before | after if before.get(path) != after.get(path)] == []
@@ -54,13 +54,14 @@ async def test_a_removed_worktree_comes_back_byte_for_byte(agent, workspace):
 async def test_filtered_files_and_merge_options_do_not_hinder_bringing_in(agent, workspace):
     repository(workspace)
     for key in ("filter.turn.clean", "filter.turn.smudge"):
-        git(workspace, "config", key, "tr a-z n-za-m")
+        git(workspace, "config", key, SWAPPING)
     git(workspace, "config", "branch.main.mergeOptions", "--squash --autostash")
-    commit_all(workspace, {".gitattributes": "*.big filter=turn\n", "x.big": "abc\n", "a": "1\n"})
+    commit_all(workspace, {".gitattributes": "*.big filter=turn\n", "x.big": "same\n", "a": "1\n"})
+    assert git(workspace, "show", "HEAD:x.big") == "emas"
     chat, folder, _ = await in_worktree(agent)
     assert not await listed(chat, "uncommitted")
     commit_all(folder, {"a": "2\n"})
-    write(folder, {"x.big": "abc\n"})
+    write(folder, {"x.big": "same\n"})
     write(workspace, {"a": "mine\n"})
     with refused("would be overwritten"):
         await chat.call(methods.WORKTREE_BRING_IN)

@@ -11,6 +11,8 @@ from protocol import methods
 from protocol.errors import RpcError
 from tests.support.agent import until
 from tests.support.history import sent
+from tests.support.jobs import SLEEP, python
+from tests.support.needs import UNDER_WINE
 from tests.support.programs import stand_in
 from tests.support.replies import Call, Reply
 from tests.support.repository import bare_remote, commit_all, git, numbered, repository, script, write
@@ -48,10 +50,11 @@ def edit(path, old, new):
 
 async def test_turns_are_reviewed_and_reverted_without_git(agent, provider, workspace):
     write(workspace, {"a.txt": numbered(40), "moved": "same\n"})
+    move = python('import os; os.rename("moved", "there")')
     provider.script(
         Reply(Call("read", path="a.txt")),
         *turn(edit("a.txt", "line 2", "two"), edit("a.txt", "line 20", "twenty")),
-        *turn(Call("write", path="new.txt", content="new\n"), Call("bash", command="mv moved there")),
+        *turn(Call("write", path="new.txt", content="new\n"), Call("bash", command=move)),
         Reply("Seen."),
     )
     chat = await agent.chat()
@@ -113,12 +116,15 @@ async def test_undo_and_redo_stay_true_beside_reverts(agent, provider, workspace
 
 async def test_every_kind_of_file_is_listed_and_reverted_or_explained(agent, workspace, tmp_path):
     odd = [*ODD_NAMES, *NOT_UNICODE.values()]
-    repository(workspace, {".gitattributes": "*.bat eol=crlf\n*.u16 working-tree-encoding=UTF-16LE-BOM\n"})
+    wide = "" if UNDER_WINE else "*.u16 working-tree-encoding=UTF-16LE-BOM\n"  # That git has no iconv.
+    links = [] if UNDER_WINE else [workspace / "link"]  # Wine makes none, and can run the rest.
+    repository(workspace, {".gitattributes": f"*.bat eol=crlf\n{wide}"})
     git(workspace, "config", "core.symlinks", "true")  # Git for Windows turns it off.
     commit_all(repository(workspace / "sub"), {"s": "1"})
     files = {"old": numbered(20), "run": "x", "p.png": b"\0one", "data": b"\0", "gone.bat": "a\r\n"}
     files |= {"w.bat": "a\r\nb\r\n", "t.u16": "\ufeffa\n".encode("utf-16-le"), **dict.fromkeys(odd, "1\n")}
-    (workspace / "link").symlink_to("old")
+    for link in links:
+        link.symlink_to("old")
     commit_all(workspace, files)
     clean = {
         name: each for name, each in tree(workspace).items() if ".git/" not in name and "sub/" not in name
@@ -128,20 +134,17 @@ async def test_every_kind_of_file_is_listed_and_reverted_or_explained(agent, wor
     write(workspace, {"t.u16": "\ufeffa\nb\n".encode("utf-16-le"), **dict.fromkeys(odd, "2\n")})
     (workspace / "run").chmod(0o755)
     (workspace / "gone.bat").unlink()
-    (workspace / "link").unlink()
-    (workspace / "link").symlink_to(tmp_path)
+    for link in links:
+        link.unlink()
+        link.symlink_to(tmp_path)
     commit_all(workspace / "sub", {"s": "2"})
     git(workspace, "checkout", "-q", "--detach")
     chat = await agent.chat()
     found = await listed(chat, "uncommitted")
     assert (found["new"].old_path, found["new"].added_lines) == ("old", 1)
     assert "run" not in found if sys.platform == "win32" else found["run"].modes == (0o644, 0o755)
-    assert [found[name].kind for name in ("p.png", "data", "sub", "link")] == [
-        "image",
-        "binary",
-        "submodule",
-        "link",
-    ]
+    assert [found[name].kind for name in ("p.png", "data", "sub")] == ["image", "binary", "submodule"]
+    assert all(found[link.name].kind == "link" for link in links)
     assert {found[name].added_lines for name in ("w.bat", "t.u16", *NOT_UNICODE)} == {1}
     assert (await chat.call(methods.REVIEW_DIFF, scope="uncommitted", path="p.png")).new == "AHR3bw=="
     with refused("repository of its own"):
@@ -320,13 +323,13 @@ async def test_a_worktree_is_made_merged_removed_and_restored(agent, provider, w
     )
     (folder / "b").unlink()
     files = tree(folder)
-    python = sys._base_executable  # On Windows, a virtual environment's Python is two processes.
-    with subprocess.Popen([python, "-c", "input()"], cwd=folder, stdin=subprocess.PIPE) as shell:
+    program = sys._base_executable  # On Windows, a virtual environment's Python is two processes.
+    with subprocess.Popen([program, "-c", "input()"], cwd=folder, stdin=subprocess.PIPE) as shell:
         with refused(f"process {shell.pid}"):
             await agent.call(methods.WORKTREE_REMOVE, name=name)
         shell.communicate(b"\n")
     agent.decision = "allow"
-    provider.script(*turn(Call("bash", command="sleep 600", background=True)))
+    provider.script(*turn(Call("bash", command=python(SLEEP), background=True)))
     await chat.say()
     with refused("is working in this worktree"):
         await agent.call(methods.WORKTREE_REMOVE, name=name)
