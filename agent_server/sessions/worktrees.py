@@ -21,6 +21,8 @@ from protocol.errors import Code, RpcError
 from protocol.git import BringInResult, WorktreeInfo
 from protocol.wording import say
 
+_ENDING_S = 2
+
 
 async def create(services: Services, folder: Path) -> Path:
     with _disk_errors():
@@ -104,17 +106,23 @@ def _program_in(folder: Path) -> str | None:
     """Name a program, such as a shell or a development server, whose working directory is in the folder."""
     import psutil
 
-    # This server's own helpers, such as MCP servers, would otherwise keep it from ever being removed.
-    own = {each.pid for each in psutil.Process().children(recursive=True)}
     unknowable = (psutil.Error, OSError)  # On Windows, psutil passes some refusals on as they are.
+    inside = []
     for process in psutil.process_iter():
         with suppress(*unknowable):
-            if process.pid not in own and (cwd := process.cwd()) and Path(cwd).is_relative_to(folder):
-                name = "?"
-                with suppress(*unknowable):
-                    name = process.name()
-                return say("{program} (process {pid})", program=name, pid=process.pid)
-    return None
+            if (cwd := process.cwd()) and Path(cwd).is_relative_to(folder):
+                inside.append(process)
+    # This server's own helpers do not count. They are listed last, since it may start git at any moment.
+    own = psutil.Process().children(recursive=True)
+    others = [each for each in inside if each not in own]
+    with suppress(*unknowable):  # A program that is just ending, such as git's console, is waited for.
+        others = psutil.wait_procs(others, _ENDING_S)[1]
+    if not others:
+        return None
+    name = "?"
+    with suppress(*unknowable):
+        name = others[0].name()
+    return say("{program} (process {pid})", program=name, pid=others[0].pid)
 
 
 @contextmanager

@@ -2,9 +2,15 @@
 
 import os
 import stat
+import subprocess
+import sys
+from contextlib import ExitStack
 from pathlib import Path
 from types import SimpleNamespace
 
+import psutil
+
+from agent_server.sessions import worktrees
 from agent_server.workspace.git import kept_files
 from protocol import methods
 from tests.agent_server.sessions.test_git_safety import in_worktree
@@ -73,3 +79,16 @@ def test_read_only_objects_are_moved_to_another_drive(tmp_path, monkeypatch):
         drives.setattr(Path, "stat", stat_on_two_drives)
         kept_files.move_aside(source, target)
     assert tree(target) == before and not source.exists()
+
+
+def test_a_helper_that_starts_while_programs_are_listed_does_not_keep_a_worktree(workspace, monkeypatch):
+    def list_with_a_new_helper():
+        command = [sys._base_executable, "-Sc", "import sys; print(flush=True); sys.stdin.read()"]
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        helper = helpers.enter_context(subprocess.Popen(command, cwd=workspace, **pipes))
+        helper.stdout.readline()
+        return [psutil.Process(helper.pid)]
+
+    monkeypatch.setattr(psutil, "process_iter", list_with_a_new_helper)
+    with ExitStack() as helpers:
+        assert worktrees._program_in(workspace) is None
