@@ -2,7 +2,8 @@
 
 A commit lacks ignored files, empty folders and permissions, and filters and line-end rules rewrite what goes
 into it. So a checkout is moved aside whole, and only files that the head has are deleted: byte for byte, or
-with CRLF for every line end. A list says which it was, since a new checkout may convert otherwise.
+with CRLF for every line end. A list says which it was, and their permissions. A new checkout may convert them
+otherwise, or lack those that are ignored by now or lie outside a sparse checkout.
 """
 
 import hashlib
@@ -29,6 +30,7 @@ class DroppedFile(NamedTuple):
     path: str
     blob: str
     has_crlf: bool  # The file had CRLF where its blob has LF.
+    permissions: int | None = None  # An older list has none.
 
 
 def move_aside(folder: Path, kept: Path) -> None:
@@ -54,10 +56,11 @@ def drop_committed(kept: Path, tree_entries: Iterable[str]) -> None:
         (mode, _, blob), file = facts.split(" "), kept / path
         with suppress(OSError):
             if resolved(file) == file and _has_mode(file, int(mode, 8)):
+                permissions = _permissions(file)
                 if _is_blob(file, blob):
-                    dropped.append(DroppedFile(path, blob, False))
+                    dropped.append(DroppedFile(path, blob, False, permissions))
                 elif _is_blob_with_crlf(file, blob):
-                    dropped.append(DroppedFile(path, blob, True))
+                    dropped.append(DroppedFile(path, blob, True, permissions))
     try:
         with AtomicFile(_list_beside(kept)) as listing:
             listing.write(json.dumps(dropped).encode())
@@ -80,13 +83,16 @@ def checked_out_otherwise(kept: Path, folder: Path) -> list[DroppedFile]:
         each
         for each in dropped
         if resolved(file := folder / each.path) == file
-        and file.is_file()
-        and not (_is_blob_with_crlf if each.has_crlf else _is_blob)(file, each.blob)
+        and (not file.exists() or (file.is_file() and not _is_as_it_was(file, each)))
     ]
 
 
 def rewrite(folder: Path, dropped: DroppedFile, blob: bytes) -> None:
-    (folder / dropped.path).write_bytes(blob.replace(b"\n", b"\r\n") if dropped.has_crlf else blob)
+    file = folder / dropped.path
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_bytes(blob.replace(b"\n", b"\r\n") if dropped.has_crlf else blob)
+    if dropped.permissions is not None and dropped.permissions != _permissions(file):
+        file.chmod(dropped.permissions)
 
 
 def forget_dropped(kept: Path) -> None:
@@ -111,6 +117,15 @@ def move_back(kept: Path, folder: Path) -> None:
 
 def _list_beside(kept: Path) -> Path:
     return kept.with_name("dropped.json")
+
+
+def _permissions(file: Path) -> int:
+    return stat.S_IMODE(file.stat().st_mode)
+
+
+def _is_as_it_was(file: Path, dropped: DroppedFile) -> bool:
+    has_content = _is_blob_with_crlf if dropped.has_crlf else _is_blob
+    return dropped.permissions in (None, _permissions(file)) and has_content(file, dropped.blob)
 
 
 def _has_mode(file: Path, mode: int) -> bool:

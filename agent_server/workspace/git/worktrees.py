@@ -131,6 +131,7 @@ async def remove(git: Git, worktree: Worktree) -> None:
     _write_record(worktree.model_copy(update={"branch": status.branch}))
     committed = (await own.look("ls-tree", "-r", "-z", "HEAD")).fields
     moves = {worktree.root: _kept_folder(worktree), await _submodule_data(own): _kept_submodules(worktree)}
+    kept_files.forget_dropped(_kept_folder(worktree))  # An interrupted restore leaves its list.
     moved = []
     try:
         for place, kept in moves.items():
@@ -166,7 +167,7 @@ async def restore(git: Git, worktree: Worktree) -> None:
         try:
             await own.change("read-tree", "--reset", "-u", saved)
             await own.change("read-tree", "--reset", f"{saved}^2")
-            await _undo_conversions(own, _kept_folder(worktree))
+            await _rewrite_dropped(own, _kept_folder(worktree))
         except (GitError, OSError):
             # Half a checkout would pass for the restored one, and could not be tried again.
             await main.change("worktree", "remove", "--force", worktree.folder)
@@ -242,8 +243,8 @@ async def settle_index(git: Git) -> None:
         await git.change("update-index", "-q", "--ignore-submodules", "--unmerged", "--refresh", check=False)
 
 
-async def _undo_conversions(git: Git, kept: Path) -> None:
-    """A checkout converts files, so one that had LF would come back with CRLF under `core.autocrlf`."""
+async def _rewrite_dropped(git: Git, kept: Path) -> None:
+    """A checkout leaves some files out, and converts others, as from LF to CRLF under `core.autocrlf`."""
     files = await asyncio.to_thread(kept_files.checked_out_otherwise, kept, git.folder)
     for start in range(0, len(files), _BLOBS_AT_ONCE):
         batch = files[start : start + _BLOBS_AT_ONCE]

@@ -179,3 +179,20 @@ async def test_looking_runs_nothing_that_included_or_nested_configs_name(agent, 
         await chat.call(methods.REVIEW_FIND, scope=scope, phrase="1")
     assert not (await agent.call(methods.GIT_STATUS, cwd=str(workspace))).problem
     assert not (tmp_path / "ran").exists() and tree(workspace / ".git") == before
+
+
+async def test_files_that_a_new_checkout_lacks_come_back_with_their_permissions(agent, workspace):
+    files = {".env": "key\n", "private": "1\n", "built/deep/run": "2\n", "far/a": "3\n", "near/a": "4\n"}
+    write(repository(workspace), files)
+    (workspace / "built/deep/run").chmod(0o755)
+    commit_all(workspace)
+    git(workspace, "sparse-checkout", "set", "near", "built")
+    _, folder, name = await in_worktree(agent)
+    git(folder, "sparse-checkout", "add", "far")
+    git(folder, "rm", "-rq", "--cached", ".env", "built")
+    write(folder, {".gitignore": ".env\nbuilt/\n"})
+    (folder / "private").chmod(0o600)
+    before, status = tree(folder), git(folder, "status", "-s", "--ignored")
+    await agent.call(methods.WORKTREE_REMOVE, name=name)
+    await agent.call(methods.WORKTREE_RESTORE, name=name)
+    assert tree(folder) == before and git(folder, "status", "-s", "--ignored") == status
