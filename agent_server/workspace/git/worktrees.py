@@ -278,7 +278,8 @@ async def _trees(git: Git) -> tuple[str, str]:
         # A fresh index also drops the marks with which git is told to overlook a changed file.
         env = {"GIT_INDEX_FILE": str(Path(scratch, "index"))}
         await git.change("read-tree", index_tree, env=env)
-        await git.change("add", "--all", env=env)
+        # Git need not refuse line ends that it cannot give back, since such files are kept as they are.
+        await git.change("-c", "core.safecrlf=false", "add", "--all", env=env)
         return index_tree, (await git.change("write-tree", env=env)).text
 
 

@@ -92,3 +92,15 @@ def test_a_helper_that_starts_while_programs_are_listed_does_not_keep_a_worktree
     monkeypatch.setattr(psutil, "process_iter", list_with_a_new_helper)
     with ExitStack() as helpers:
         assert worktrees._program_in(workspace) is None
+
+
+async def test_line_ends_that_git_refuses_to_add_do_not_keep_a_worktree(agent, workspace):
+    repository(workspace, {"a": "1\n"})
+    for key in ("core.autocrlf", "core.safecrlf"):
+        git(workspace, "config", key, "true")
+    _, folder, name = await in_worktree(agent)
+    write(folder, {"a": "1\n", "new": "1\n", "mixed": "1\r\n2\n"})
+    before = tree(folder)
+    await agent.call(methods.WORKTREE_REMOVE, name=name)
+    await agent.call(methods.WORKTREE_RESTORE, name=name)
+    assert tree(folder) == before
