@@ -22,6 +22,7 @@ from protocol.git import BringInResult, WorktreeInfo
 from protocol.wording import say
 
 _ENDING_S = 2
+_MOST_SCANS = 5
 
 
 async def create(services: Services, folder: Path) -> Path:
@@ -107,18 +108,22 @@ def _program_in(folder: Path) -> str | None:
     import psutil
 
     unknowable = (psutil.Error, OSError)  # On Windows, psutil passes some refusals on as they are.
-    inside = []
-    for process in psutil.process_iter():
-        with suppress(*unknowable):
-            if (cwd := process.cwd()) and Path(cwd).is_relative_to(folder):
-                inside.append(process)
-    # This server's own helpers do not count. They are listed last, since it may start git at any moment.
-    own = psutil.Process().children(recursive=True)
-    others = [each for each in inside if each not in own]
-    with suppress(*unknowable):  # A program that is just ending, such as git's console, is waited for.
-        others = psutil.wait_procs(others, _ENDING_S)[1]
-    if not others:
-        return None
+    for _ in range(_MOST_SCANS):  # Another program may have started while the last ones were waited for.
+        inside = []
+        for process in psutil.process_iter():
+            with suppress(*unknowable):
+                if (cwd := process.cwd()) and Path(cwd).is_relative_to(folder):
+                    inside.append(process)
+        # This server's own helpers do not count. They are listed last, since it may start git at any moment.
+        own = psutil.Process().children(recursive=True)
+        if not (others := [each for each in inside if each not in own]):
+            return None
+        staying = others
+        with suppress(*unknowable):  # A program that is just ending, such as git's console, is waited for.
+            staying = psutil.wait_procs(others, _ENDING_S)[1]
+        if staying:
+            others = staying
+            break
     name = "?"
     with suppress(*unknowable):
         name = others[0].name()

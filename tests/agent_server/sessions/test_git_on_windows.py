@@ -1,5 +1,6 @@
 """What git meets on Windows: converted line ends, folders in use and read-only objects. It runs anywhere."""
 
+import asyncio
 import os
 import stat
 import subprocess
@@ -14,7 +15,7 @@ from agent_server.sessions import worktrees
 from agent_server.workspace.git import kept_files
 from protocol import methods
 from tests.agent_server.sessions.test_git_safety import in_worktree
-from tests.agent_server.sessions.test_review import edit, listed, revert
+from tests.agent_server.sessions.test_review import edit, listed, refused, revert
 from tests.support.home import write_config
 from tests.support.mcp import SmallServer
 from tests.support.replies import Call, Reply
@@ -104,3 +105,25 @@ async def test_line_ends_that_git_refuses_to_add_do_not_keep_a_worktree(agent, w
     await agent.call(methods.WORKTREE_REMOVE, name=name)
     await agent.call(methods.WORKTREE_RESTORE, name=name)
     assert tree(folder) == before
+
+
+async def test_a_program_that_takes_over_from_an_ending_one_keeps_a_worktree(agent, workspace):
+    repository(workspace, {"a": "1\n"})
+    _, folder, name = await in_worktree(agent)
+
+    def start_program():
+        command = [sys._base_executable, "-Sc", "import sys; sys.stdin.read()"]
+        return subprocess.Popen(command, cwd=folder, stdin=subprocess.PIPE)
+
+    async def hand_over():
+        await asyncio.sleep(1)
+        programs.enter_context(start_program())
+        await asyncio.sleep(0.5)
+        first.communicate()
+
+    with ExitStack() as programs:
+        first = programs.enter_context(start_program())
+        handing_over = asyncio.create_task(hand_over())
+        with refused("is running in this worktree"):
+            await agent.call(methods.WORKTREE_REMOVE, name=name)
+        await handing_over
