@@ -100,19 +100,31 @@ def forget_dropped(kept: Path) -> None:
 
 
 def move_back(kept: Path, folder: Path) -> None:
-    """Put everything in `kept` in place of what a fresh checkout has under the same name."""
+    """Put everything in `kept` in place of what a fresh checkout has under the same name.
+
+    A restore cannot be tried again from here, so all that can be moved is moved before an error is raised.
+    """
+    errors = []
     for old in list(kept.iterdir()):
-        new = folder / old.name
-        if _is_folder(old) and _is_folder(new):
-            move_back(old, new)
-            continue
-        if _is_folder(new):
-            shutil.rmtree(new)
-        elif _is_folder(old) or has_read_only_flag(new):
-            with suppress(FileNotFoundError):
-                remove_file(new)
-        retry_while_held(partial(old.replace, new))
+        try:
+            _move_over(old, folder / old.name)
+        except OSError as error:
+            errors.append(error)
+    if errors:
+        raise errors[0]
     kept.rmdir()
+
+
+def _move_over(old: Path, new: Path) -> None:
+    if _is_folder(old) and _is_folder(new):
+        move_back(old, new)
+        return
+    if _is_folder(new):
+        shutil.rmtree(new)
+    elif _is_folder(old) or has_read_only_flag(new):
+        with suppress(FileNotFoundError):
+            remove_file(new)
+    retry_while_held(partial(old.replace, new))
 
 
 def _list_beside(kept: Path) -> Path:

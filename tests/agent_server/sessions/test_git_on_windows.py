@@ -10,6 +10,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import psutil
+import pytest
 
 from agent_server.sessions import worktrees
 from agent_server.workspace.git import kept_files
@@ -127,3 +128,19 @@ async def test_a_program_that_takes_over_from_an_ending_one_keeps_a_worktree(age
         with refused("is running in this worktree"):
             await agent.call(methods.WORKTREE_REMOVE, name=name)
         await handing_over
+
+
+def test_a_file_in_use_does_not_keep_the_others_from_coming_back(tmp_path, monkeypatch):
+    def replace_unless_in_use(path, target):
+        if path.name == "open.db":
+            raise PermissionError(f"{path} is in use")
+        return replace(path, target)
+
+    kept, folder, replace = tmp_path / "kept", tmp_path / "checkout", Path.replace
+    write(kept, dict.fromkeys(["a/open.db", "a/notes", "b/open.db", "b/notes"], "mine"))
+    write(folder, {"a/same": "1", "b/same": "1"})
+    monkeypatch.setattr(Path, "replace", replace_unless_in_use)
+    with pytest.raises(PermissionError, match="in use"):
+        kept_files.move_back(kept, folder)
+    assert sorted(tree(kept)) == ["a/open.db", "b/open.db"]
+    assert sorted(tree(folder)) == ["a/notes", "a/same", "b/notes", "b/same"]
