@@ -30,6 +30,9 @@ from agent_server.workspace.guards import Workspace
 
 # Below both of these, copies take less time than asking git.
 BORROW_FROM_FILES, BORROW_FROM_BYTES = 1000, 50 * MB
+# Git calls a file clean though it converted it under a setting that has since gone. Only reading the file
+# shows that, so git is taken at its word only where reading them all once would hold up a command for long.
+VOUCHED_FROM_FILES, VOUCHED_FROM_BYTES = 20_000, 200 * MB
 # Objects that cannot be linked are lost with the repository, so they stand in only for this much.
 UNLINKED_FROM_FILES, UNLINKED_FROM_BYTES = 50_000, 500 * MB
 COMPARE_FROM_FILES = 200  # Fewer doubtful files are simply copied.
@@ -210,7 +213,8 @@ class OpeningScan(Scan):
             and (loan.terms.is_linked or repository.has_at_least(UNLINKED_FROM_FILES, UNLINKED_FROM_BYTES))
         ):
             self._packed.loans[repository.prefix] = loan.folder.name, loan.terms.prefix
-            return loan.doubtful(repository.attributes)
+            is_vouched = repository.has_at_least(VOUCHED_FROM_FILES, VOUCHED_FROM_BYTES)
+            return loan.doubtful(repository.attributes) if is_vouched else None
         repository.loan = None
         return None
 
@@ -245,11 +249,12 @@ class OpeningScan(Scan):
         self._packed.put(prefix, {n: files[n] for n in split(repository.tables[prefix].names) if n in files})
 
     def _source_of(self, path: str, row: Row, blob_id: str) -> str:
-        if len(content := read_whole(self._top + path, scan.MAX_FILE_BYTES)) != row.size:
+        most_bytes = MAX_EDITABLE_BYTES if blob_id else scan.MAX_FILE_BYTES
+        if len(content := read_whole(self._top + path, most_bytes)) != row.size:
             return ""
         if blob_id and stands_for(blob_id, content):
             return blob_id
-        if is_secret(path, content):
+        if row.size > scan.MAX_FILE_BYTES or is_secret(path, content):
             return ""
         self._copied_bytes += row.size
         if self._copied_bytes > scan.MAX_TOTAL_BYTES:

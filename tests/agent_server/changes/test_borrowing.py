@@ -35,6 +35,7 @@ OVERWRITE = (
 def borrowing_for_any_size(monkeypatch):
     need_program("git")
     monkeypatch.setattr(opening, "BORROW_FROM_FILES", 1)
+    monkeypatch.setattr(opening, "VOUCHED_FROM_FILES", 1)
     monkeypatch.setattr(opening, "COMPARE_FROM_FILES", 1)
     monkeypatch.setattr(head_start, "FROM_INDEX_BYTES", 1)
     monkeypatch.setattr(listing, "SETTLED_NS", 0)
@@ -107,6 +108,24 @@ async def test_files_that_differ_from_their_blobs_come_back_exactly(home, worksp
     differing = {"rot", "id", "mixed.txt"} | (set() if UNDER_WINE else {"wide"})
     assert await check_undo(home, workspace, OVERWRITE) == (differing, [])
     assert not (workspace.parent / "ran").exists() and tree(workspace / ".git", folders=True) == data
+
+
+async def test_below_the_size_at_which_git_is_believed_removed_settings_lose_nothing(
+    home, workspace, monkeypatch
+):
+    monkeypatch.setattr(opening, "VOUCHED_FROM_FILES", 100)
+    shell(CONVERTED.replace("$1", ".git/info/attributes"), workspace)
+    shell("rm .git/info/attributes; git config --remove-section filter.lfs", workspace)
+    differing = {"rot", "id", "mixed.txt"} | (set() if UNDER_WINE else {"wide"})
+    assert await check_undo(home, workspace, OVERWRITE) == (differing, [])
+
+
+@pytest.mark.parametrize("vouched_from", [1, 100])
+async def test_a_file_too_large_to_copy_comes_back_from_its_blob(home, workspace, monkeypatch, vouched_from):
+    monkeypatch.setattr(opening, "VOUCHED_FROM_FILES", vouched_from)
+    (workspace / "large").write_bytes(bytes(scan.MAX_FILE_BYTES + 1))
+    shell(REPOSITORY, workspace)
+    assert await check_undo(home, workspace, "rm large") == (set(), [])
 
 
 FILTERED = f"""git init -q
@@ -357,8 +376,9 @@ STEPS = [
 ]
 
 
+@pytest.mark.parametrize("vouched_from", [1, 100])
 @pytest.mark.parametrize("seed", range(int(os.environ.get("BORROWING_SEEDS", "6"))))
-async def test_any_commands_are_undone_turn_after_turn(home, workspace, monkeypatch, seed):
+async def test_any_commands_are_undone_turn_after_turn(home, workspace, monkeypatch, seed, vouched_from):
     """Odd seeds have no watcher, and every third has no repository."""
 
     def some_steps():
@@ -366,6 +386,7 @@ async def test_any_commands_are_undone_turn_after_turn(home, workspace, monkeypa
         return "\n".join(f"({step}) || :" for step in steps if seed % 3 or "git" not in step)
 
     pick = random.Random(seed)
+    monkeypatch.setattr(opening, "VOUCHED_FROM_FILES", vouched_from)
     if seed % 2:
         monkeypatch.setattr(watch, "_system_limit", lambda: 0)
     shell(f"{REPOSITORY if seed % 3 else FILES}\n{some_steps()}", workspace)
