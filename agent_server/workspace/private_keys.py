@@ -60,6 +60,12 @@ _JWK_BYTES = 4000
 _JWK_FIELD = b'"kty'
 _LITERALS = {*_HEADERS, *_SHAPES, _JWK_FIELD}
 _LONG_TEXT_BYTES = 128 * 1024
+# PEM and PGP wrap a key at 64 characters, and OpenSSH at 70. A diff puts a plus before each line.
+# A SHA-384 digest is as long, but says what it is.
+_LINE_OR_PUBLIC_BLOCK = lazy_regex(
+    r"-----BEGIN (?![A-Z0-9 ]*PRIVATE)(?P<public>[A-Z0-9 ]{1,40})-----[^-]{0,20000}+-----END (?P=public)"
+    r"|(?<![\w+/.])(?<!sha384-)\+?[A-Za-z0-9+/]{64}(?:[A-Za-z0-9+/]{6})?(?![\w+/=(]|\.\w)"
+)
 
 
 def starts_with_key_header(text: bytes) -> bool:
@@ -80,6 +86,20 @@ def has_private_key(text: bytes) -> bool:
         )
         or _has_private_jwk(text)
     )
+
+
+def without_key_lines(text: str, replacement: str) -> str:
+    """Replaces what could be a line from the middle of a key, as a search prints it without the header."""
+
+    def replace(found: re.Match[str]) -> str:
+        return replacement if not found["public"] and _is_mixed(found[0]) else found[0]
+
+    return _LINE_OR_PUBLIC_BLOCK.sub(replace, text)
+
+
+def _is_mixed(line: str) -> bool:
+    """Hex digits and long names fail this, and so does about one line of a key in 100,000."""
+    return not line.isalpha() and min(sum(map(str.isupper, line)), sum(map(str.islower, line))) >= 10
 
 
 @cache

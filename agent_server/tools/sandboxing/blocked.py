@@ -11,7 +11,7 @@ from pathlib import PurePath
 from agent_server.conversation import ToolResult
 from agent_server.lazy_regex import lazy_regex
 from agent_server.processes.sandbox.base import Confinement
-from agent_server.workspace.private_keys import has_private_key
+from agent_server.workspace.private_keys import has_private_key, without_key_lines
 
 _WRITE = lazy_regex(r"read-only file system|resource busy|EROFS|EBUSY|is a directory|EISDIR", re.IGNORECASE)
 _READ = lazy_regex(r"permission denied|EACCES", re.IGNORECASE)
@@ -23,6 +23,7 @@ _NETWORK = lazy_regex(
 )
 _MISSING = lazy_regex(r"(?:no such file|ENOENT).*|.*no such (?:file|process)", re.IGNORECASE)
 _KEY_MATERIAL = lazy_regex(r"[\w+/=-]{16,}", re.ASCII)
+_HIDDEN = "[hidden]"
 _MOST_NAMED = 5
 _SEARCHED_CHARS = 20_000
 
@@ -43,10 +44,14 @@ def with_what_was_blocked(result: ToolResult, confinement: Confinement, sites: S
 
 def without_private_keys(result: ToolResult) -> ToolResult:
     """The sandbox cannot hide a key that is in git's data, a large file or an installed package."""
-    if not has_private_key(result.text.encode(errors="replace")):
+    if has_private_key(result.text.encode(errors="replace")):
+        text = _KEY_MATERIAL.sub(lambda run: run[0] if run[0].islower() else _HIDDEN, result.text)
+        note = "The output has a private key, which is hidden."
+    elif (text := without_key_lines(result.text, _HIDDEN)) != result.text:
+        note = "The output has what may be lines of a private key, which are hidden."
+    else:
         return result
-    text = _KEY_MATERIAL.sub(lambda run: run[0] if run[0].islower() else "[hidden]", result.text)
-    return result.model_copy(update={"text": f"{text}\n[The output has a private key, which is hidden.]"})
+    return result.model_copy(update={"text": f"{text}\n[{note}]"})
 
 
 def _seen_in(output: str, confinement: Confinement, *, has_failed: bool) -> list[str]:

@@ -1,8 +1,11 @@
 """Which commands ask, and where they run."""
 
+import base64
 import os
+import random
 import socket
 import sys
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -154,6 +157,34 @@ async def test_a_key_that_the_sandbox_cannot_hide_is_kept_from_the_model(user, w
     for mode, line in (("ask", "grep -r -A1 BEGIN ."), ("sandbox", "sh show.sh")):
         printed = await user.bash(line, mode)
         assert "BEGIN PRIVATE KEY" in printed and "Ab1Cd2" not in printed and "is hidden" in printed
+
+
+@pytest.mark.parametrize("width", [64, 70])
+@linux_only
+async def test_a_search_shows_no_line_from_the_middle_of_such_a_key(user, workspace, width):
+    lines = textwrap.wrap(base64.b64encode(random.Random(1).randbytes(1680)).decode(), width)
+    key = "\r\n  ".join(["-----BEGIN PRIVATE KEY-----", *lines, "-----END PRIVATE KEY-----"])
+    (workspace / "deploy.yaml").write_text("setting: 1\n" * 9000 + key)
+    (workspace / "notes").write_text("a valid note\n")
+    for command in ("grep -rin id .", "grep -rhi -A1 id .", "grep -r -v -e setting -e KEY ."):
+        printed = await user.bash(command, "ask")
+        assert "a valid note" in printed and "are hidden" in printed
+        assert not any(line in printed for line in lines)
+
+
+@linux_only
+async def test_what_only_resembles_a_line_of_a_key_is_shown(user, workspace):
+    line = base64.b64encode(random.Random(1).randbytes(48)).decode()
+    shown = [
+        f"-----BEGIN CERTIFICATE-----\n{line}\n{line}\n-----END CERTIFICATE-----",
+        f'integrity="sha384-{line}"',
+        f"data:image/png;base64,{line * 2}",
+        "0123456789abcdef" * 4,
+        "src/main/java/com/acme/v2/AbstractHTTPClientFactoryBeanProcessor.java",
+        "testThatTheHTTPClientIsClosedWhenTheServerGoesAwayInTheFirstCall passed",
+    ]
+    (workspace / "notes").write_text("\n".join(shown))
+    assert (await user.bash("grep -rh . .", "ask")).splitlines() == "\n".join(shown).splitlines()
 
 
 @linux_only
