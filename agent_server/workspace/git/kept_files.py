@@ -30,7 +30,7 @@ class DroppedFile(NamedTuple):
     path: str
     blob: str
     has_crlf: bool  # The file had CRLF where its blob has LF.
-    permissions: int | None = None  # An older list has none.
+    permissions: int
 
 
 def move_aside(folder: Path, kept: Path) -> None:
@@ -91,7 +91,7 @@ def rewrite(folder: Path, dropped: DroppedFile, blob: bytes) -> None:
     file = folder / dropped.path
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_bytes(blob.replace(b"\n", b"\r\n") if dropped.has_crlf else blob)
-    if dropped.permissions is not None and dropped.permissions != _permissions(file):
+    if dropped.permissions != _permissions(file):
         file.chmod(dropped.permissions)
 
 
@@ -137,7 +137,7 @@ def _permissions(file: Path) -> int:
 
 def _is_as_it_was(file: Path, dropped: DroppedFile) -> bool:
     has_content = _is_blob_with_crlf if dropped.has_crlf else _is_blob
-    return dropped.permissions in (None, _permissions(file)) and has_content(file, dropped.blob)
+    return dropped.permissions == _permissions(file) and has_content(file, dropped.blob)
 
 
 def _has_mode(file: Path, mode: int) -> bool:
