@@ -54,6 +54,7 @@ from host.desktop.panels.subagent_panel import SubagentPanel
 from host.desktop.startup.application import Application, show_window
 from host.desktop.startup.window_frame import WindowFrame
 from host.desktop.state.preferences import Preferences
+from host.desktop.transcript.drawing.row_column import RowColumn
 
 PATIENCE_S = float(os.environ.get("HOLDFAST_TEST_PATIENCE_S", 60))
 # What the offscreen platform cannot do is no fault of the window.
@@ -142,6 +143,14 @@ async def settle():
     """Let pending layout and painting happen."""
     for _ in range(3):
         await asyncio.sleep(0.005)
+        await until(_is_all_drawn)
+
+
+def _is_all_drawn():
+    """Rows are drawn in slices, and a busy machine needs more of them."""
+    windows = QApplication.topLevelWidgets()
+    columns = [each for window in windows for each in (window, *window.findChildren(RowColumn))]
+    return not any(each.rows.behind for each in columns if isinstance(each, RowColumn))
 
 
 def press(keys):
@@ -315,7 +324,7 @@ class Driver:
         await self.until(lambda: text in self.text)
 
     async def idle(self):
-        await self.until(lambda: self.workbench.current.control.status == "idle")
+        await self.until(lambda: self.workbench.current.control.status == "idle" and _is_all_drawn())
 
     async def send(self, prompt):
         """Returns when the server has taken the prompt, and shows it."""
@@ -330,7 +339,8 @@ class Driver:
         workbench = self.workbench
         workbench.wants_attention.connect(note := lambda: ended.append(True))
         await self.send(prompt)
-        await self.until(lambda: ended and workbench.current.control.status == "idle")
+        await self.until(lambda: ended)
+        await self.idle()
         workbench.wants_attention.disconnect(note)
 
     async def asked(self, text):
