@@ -65,6 +65,8 @@ install_python() {
     from_conda "$build" python=3.11.16
     rm -rf "$build"/{lib,bin,Lib/site-packages}         # Packages for any system land in lib/, beside Lib/.
     cp "$build/LICENSE_PYTHON.txt" "$build/LICENSE.txt" # This is python.org's name, which notices.py reads.
+    # Wine refuses a send that must not block while another thread's is ending. Asyncio then misses its wake-up.
+    sed -i '/self._csock.setblocking(False)/d' "$build/Lib/asyncio/proactor_events.py"
     # pip reads markers for the system that it runs on, so what only Windows needs is named here.
     python3 -c 'import sys, tomllib; print(*tomllib.load(sys.stdin.buffer)["project"]["dependencies"], sep="\n")' \
         <"$root/pyproject.toml" >wanted.txt
