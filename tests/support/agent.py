@@ -8,11 +8,12 @@ import psutil
 from host.client.client import Client
 from protocol import methods
 from protocol.messages import PermissionAnswer
+from tests.support.polling import poll
 
 
 async def until(condition, timeout_s=60):
     async with asyncio.timeout(timeout_s):
-        while not (value := condition()):
+        while not (value := poll(condition)):
             await asyncio.sleep(0.005)
     return value
 

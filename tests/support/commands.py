@@ -11,6 +11,8 @@ from pathlib import Path
 
 import psutil
 
+from tests.support.polling import poll
+
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 HOLDFAST = str(SCRIPTS / "holdfast")
 AGENT_SERVER = str(SCRIPTS / "agent-server")
@@ -63,7 +65,7 @@ def read_until(process, kind):
 
 def wait_for(condition, timeout_s=60):
     deadline = time.monotonic() + timeout_s
-    while not (value := condition()):
+    while not (value := poll(condition)):
         if time.monotonic() > deadline:
             raise TimeoutError("the condition never held")
         time.sleep(0.005)

@@ -29,6 +29,7 @@ import pytest
 from host.client.server_process import ServerProcess
 from host.desktop.startup.system_libraries import missing_packages
 from tests.support.needs import need
+from tests.support.polling import poll
 
 if missing := missing_packages():
     if os.environ.get("CI"):
@@ -133,7 +134,7 @@ def set_dark(dark):
 
 async def until(condition, describe=str):
     deadline = time.monotonic() + PATIENCE_S
-    while not (result := condition()):
+    while not (result := poll(condition)):
         assert time.monotonic() < deadline, f"it never happened\n{describe()}"
         await asyncio.sleep(0.005)
     return result
