@@ -303,8 +303,10 @@ async def test_from_an_empty_home_a_picked_file_gives_a_real_answer(home, worksp
             await until(ui.window.isActiveWindow)
             await ui.send("What is the capital of France?")
             answers = lambda: [r for r in ui.workbench.current.snapshot.rows if r.kind == "text"]  # noqa: E731
-            await ui.until(lambda: answers() and len(answers()[0].text.split()) >= 3)
-            assert answers()[0].text.split()[0] in ui.text and len(hub.downloads) == 1
+            # The model samples, so its answer may be one word, or go on for long.
+            words = await ui.until(lambda: answers() and re.findall(r"\w+", answers()[0].text))
+            await ui.until(lambda: words[0] in ui.text.partition("France?")[2])
+            assert len(hub.downloads) == 1
 
 
 @window_test
