@@ -72,6 +72,8 @@ install_python() {
         <"$root/pyproject.toml" >wanted.txt
     python3 -m pip wheel -q --no-deps --wheel-dir wheels "${pins[@]}" jsonrpcserver OSlash
     from_pypi "$build" -r wanted.txt pywin32 pywin32-ctypes colorama pefile pyinstaller
+    # Wine's list of sockets names no owners, and after many connections it holds up all threads for seconds.
+    sed -i 's/rawlist = cext.net_connections(.*/rawlist = []/' "$build/Lib/site-packages/psutil/_pswindows.py"
     cp -al "$build" "$tests"
     from_pypi "$tests" pytest pytest-asyncio pytest-timeout pytest-xdist hypothesis trustme openai anthropic \
         pip hatchling 2>/dev/null
