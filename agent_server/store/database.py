@@ -164,8 +164,7 @@ class Database:
         with FileLock(f"{self.path}.lock", timeout=self._lock_patience_s, mode=0o600):
             if not self.path.exists():
                 self.path.touch(mode=0o600)  # SQLite gives its side files the same mode
-            with contextlib.closing(self._connect("ro")) as untouched:
-                version = self._check_version(untouched)
+            version = self._read_version()
             connection = self._connect("rw")
             connection.execute("PRAGMA journal_mode = WAL")
             connection.execute("PRAGMA fullfsync = ON")  # On macOS, a plain sync stops at the drive's cache.
@@ -182,6 +181,17 @@ class Database:
         connection = sqlite3.connect(address, self._lock_patience_s, isolation_level=None, uri=True)
         connection.row_factory = sqlite3.Row
         return connection
+
+    def _read_version(self) -> int:
+        try:
+            with contextlib.closing(self._connect("ro")) as untouched:
+                return self._check_version(untouched)
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_READONLY_ROLLBACK:
+                raise
+        # A crash while a new file is switched to WAL leaves a journal, which only a writer can roll back.
+        with contextlib.closing(self._connect("rw")) as rolled_back:
+            return self._check_version(rolled_back)
 
     def _check_version(self, connection: Connection) -> int:
         version: int = connection.execute("PRAGMA user_version").fetchone()[0]

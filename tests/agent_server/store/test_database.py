@@ -1,6 +1,7 @@
 import asyncio
 import contextlib
 import os
+import shutil
 import sqlite3
 import stat
 import threading
@@ -79,6 +80,18 @@ async def test_a_file_that_cannot_be_used_is_left_untouched(database, make, word
         await database.write(reads.conversations)
     assert str(database.path) in str(refusal.value)
     assert database.path.read_bytes() == before
+
+
+async def test_it_opens_after_a_crash_while_it_was_being_made(database, tmp_path):
+    with contextlib.closing(sqlite3.connect(tmp_path / "new")) as db:
+        # The row outgrows the cache, so the file and its journal are on the disk before any commit.
+        db.executescript("PRAGMA cache_size = 1; BEGIN; CREATE TABLE half AS SELECT zeroblob(500000)")
+        for ending in ("", "-journal"):
+            shutil.copy(tmp_path / f"new{ending}", f"{database.path}{ending}")
+    assert database.path.stat().st_size
+
+    assert await database.write(reads.conversations) == []
+    assert await database.read(pragma("journal_mode")) == "wal"
 
 
 async def test_a_full_disk_is_named_and_loses_nothing(database, queue):
