@@ -196,7 +196,9 @@ class ChaosConversation:
             self._check(False, "process left behind", task, left())
 
     def _holdfast(self, *arguments):
-        return holdfast(*arguments, cwd=self._workspace, env=self._environment)
+        done = holdfast(*arguments, cwd=self._workspace, env=self._environment)
+        assert done.stdout, f"conversation {self._seed}: {arguments} printed only {done.stderr!r}"
+        return done
 
     def _check(self, holds, kind, *details):
         if not holds:
