@@ -10,13 +10,15 @@ from typing import BinaryIO, Self
 from agent_server.file_removal import remove_file
 from agent_server.held_files import retry_while_held
 
+TEMPORARY_NAMES = ".holdfast-*.tmp"
+
 
 class AtomicFile:
     """A file beside `target`. It is removed at the end of the `with` block, unless it was put in place."""
 
     def __init__(self, target: Path) -> None:
         self._target = target
-        self.path = target.with_name(f".holdfast-{os.urandom(6).hex()}.tmp")
+        self.path = target.with_name(TEMPORARY_NAMES.replace("*", os.urandom(6).hex()))
 
     def __enter__(self) -> Self:
         return self

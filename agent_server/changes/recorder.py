@@ -14,6 +14,7 @@ from agent_server.changes import records, retention
 from agent_server.changes.activity import STILL_RUNNING, ActivityLog
 from agent_server.changes.attribution import TICK_NS, Period, attribute
 from agent_server.changes.disk import Disk, is_secret, status_of, version_of
+from agent_server.changes.leftovers import remove_leftovers
 from agent_server.changes.records import (
     ROOT,
     Change,
@@ -100,9 +101,11 @@ class Recorder:
     def reopen(self) -> None:
         """Take over a turn that was left open, if it was."""
         with open_history(self._file) as history:
+            changes = records.read_turn(history, self._turn_id).changes
+            remove_leftovers(self._workspace.root, changes, history)
             if snapshot := records.read_snapshot(history, records.opening_key(self._turn_id)):
                 known = Known(snapshot, records.read_packed(history, snapshot), {})
-                _apply(known, records.read_turn(history, self._turn_id).changes)
+                _apply(known, changes)
                 self.activity.recall()
                 if not self._started_ns and self.activity.spans:
                     self._started_ns = self.activity.spans[0].start

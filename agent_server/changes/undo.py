@@ -12,6 +12,7 @@ from agent_server.changes import archives, records
 from agent_server.changes.activity import ActivityLog
 from agent_server.changes.disk import Disk
 from agent_server.changes.first_format import with_authors
+from agent_server.changes.leftovers import remove_leftovers
 from agent_server.changes.recorder import Recorder
 from agent_server.changes.records import ROOT, Change, Checkout, JournalEntry, Version, folders_above
 from agent_server.changes.report import NEVER_COVERED, notes_of
@@ -91,6 +92,7 @@ class FileUndo:
         activity = ActivityLog(self._checkout.paths.data_dir, self._conversation_id, undo_id, self._root)
         with open_history(self._checkout.history_file) as history:
             activity.note_changed(self._root / change.path for change in changes)
+            remove_leftovers(self._root, changes, history)  # An earlier try may have crashed.
             problems = put_in_place(self._root, changes, lambda each: history.content(each.fingerprint))
             activity.note_changed(self._root / change.path for change in changes)
         return problems

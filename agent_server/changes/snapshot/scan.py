@@ -1,5 +1,6 @@
 """Compares the disk with a snapshot, whole or at given paths, and copies what differs. All of it blocks."""
 
+import fnmatch
 import os
 import shutil
 import stat
@@ -8,6 +9,7 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from typing import NamedTuple
 
+from agent_server.atomic_file import TEMPORARY_NAMES
 from agent_server.blocking import Checkpoint
 from agent_server.changes.disk import (
     Disk,
@@ -193,7 +195,7 @@ class Scan:
         out = self._exclusions.among(prefix, list(unknown), are_folders=False)
         self._ignored.update(prefix + name for name in out)
         # Another conversation may be in the middle of replacing a file.
-        out.update(name for name in unknown if name.startswith(".holdfast-") and name.endswith(".tmp"))
+        out.update(fnmatch.filter(unknown, TEMPORARY_NAMES))
         self._new_files += len(unknown) - len(out)
         return [name for name in names if name not in out]
 
