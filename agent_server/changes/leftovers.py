@@ -17,7 +17,7 @@ from agent_server.workspace.file_reading import MAX_EDITABLE_BYTES, read_whole
 
 
 def remove_leftovers(root: Path, changes: Iterable[Change], history: FileHistory) -> None:
-    """A file goes only if it holds the start of what a change was to write, which the history still has."""
+    """Remove only those that hold all or the start of a change's new content, since the history has that."""
     planned: dict[Path, set[str]] = {}
     for path, _, after, *_ in changes:
         if after and not (after.is_folder or after.is_uncopied):
@@ -25,7 +25,7 @@ def remove_leftovers(root: Path, changes: Iterable[Change], history: FileHistory
     for folder, fingerprints in planned.items():
         with suppress(OSError, StorageError, WorkspaceError):  # Tidying up must not stop the recovery.
             for file in folder.glob(TEMPORARY_NAMES):
-                # An empty one may be another conversation's, which is about to write to it.
                 written = read_whole(file, MAX_EDITABLE_BYTES)
+                # An empty file stays, because another conversation may be about to write to it.
                 if written and any(history.content(each).startswith(written) for each in fingerprints):
                     remove_file(file)

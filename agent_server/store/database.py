@@ -183,6 +183,7 @@ class Database:
         return connection
 
     def _read_version(self) -> int:
+        """Open the file read-only if possible, so that one that is refused stays as it is."""
         try:
             with contextlib.closing(self._connect("ro")) as untouched:
                 return self._check_version(untouched)

@@ -1,4 +1,4 @@
-"""A crash while a file is being replaced leaves nothing in the workspace for a commit to pick up."""
+"""The temporary file that a crash leaves beside an edited or restored file is removed."""
 
 import pytest
 
@@ -9,9 +9,7 @@ from tests.support.undoing import checkout_of, take_back, tracked, tracker_of, t
 
 
 def half_write(target, content):
-    file = AtomicFile(target)
-    file.write(content)
-    return file.path
+    AtomicFile(target).write(content)
 
 
 @pytest.mark.parametrize("written", [b"KEY=new\n", b"KEY"])
